@@ -1,0 +1,37 @@
+# A short front for CMake. Each goal first installs the Debian packages that it lacks.
+
+# Real runtimes take minutes to build, so they are kept outside the checkout.
+export RIG_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headroom-rigs
+
+.PHONY: all test bench lint test-build rigs clean
+
+all:
+	@scripts/install-packages build
+	@cmake --preset default --log-level=WARNING > /dev/null
+	@cmake --build build
+
+test-build:
+	@scripts/install-packages build 'test*'
+	@cmake --preset test --log-level=WARNING > /dev/null
+	@cmake --build build
+
+rigs: test-build
+	@set -e; for rig in tests/rigs/*/build.sh; do $$rig $(RIG_CACHE); done
+
+test: rigs
+	ctest --preset test
+
+# ONLY=calm runs bench/bench_calm.py alone.
+bench: rigs
+	@scripts/install-packages 'bench*'
+	@set -e; for bench in bench/bench_$(or $(ONLY),*).py; do \
+	  PYTHONPATH=tests/support /usr/bin/python3 -B $$bench; done
+
+lint: test-build
+	@scripts/install-packages lint
+	scripts/lint
+
+clean:
+	rm -rf build
+
+-include android/goals.mk

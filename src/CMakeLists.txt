@@ -1,0 +1,3 @@
+if(HEADROOM_CLI)
+  add_subdirectory(cli)
+endif()

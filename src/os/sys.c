@@ -1,0 +1,83 @@
+#include "os/sys.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <time.h>
+
+#if defined(__x86_64__)
+long hr_syscall6(long number, long a, long b, long c, long d, long e, long f) {
+  register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+  __asm__ volatile("syscall"
+                   : "+a"(number)
+                   : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                   : "rcx", "r11", "memory");
+  return number;
+}
+#elif defined(__aarch64__)
+long hr_syscall6(long number, long a, long b, long c, long d, long e, long f) {
+  register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b;
+  register long x2 __asm__("x2") = c, x3 __asm__("x3") = d, x4 __asm__("x4") = e;
+  register long x5 __asm__("x5") = f;
+  __asm__ volatile("svc 0"
+                   : "+r"(x0)
+                   : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                   : "memory");
+  return x0;
+}
+#elif defined(__i386__)
+// The call needs every register, the frame pointer too, which inline assembly cannot ask for.
+#define PUSH(r) "push %" r "\n .cfi_adjust_cfa_offset 4\n .cfi_rel_offset %" r ", 0\n"
+#define POP(r) "pop %" r "\n .cfi_adjust_cfa_offset -4\n .cfi_restore %" r "\n"
+// clang-format off
+__asm__(".pushsection .text\n .globl hr_syscall6\n .hidden hr_syscall6\n"
+        ".type hr_syscall6, @function\n hr_syscall6: .cfi_startproc\n"
+        PUSH("ebp") PUSH("edi") PUSH("esi") PUSH("ebx")
+        "mov 20(%esp), %eax\n mov 24(%esp), %ebx\n mov 28(%esp), %ecx\n mov 32(%esp), %edx\n"
+        "mov 36(%esp), %esi\n mov 40(%esp), %edi\n mov 44(%esp), %ebp\n int $0x80\n"
+        POP("ebx") POP("esi") POP("edi") POP("ebp")
+        "ret\n .cfi_endproc\n .size hr_syscall6, . - hr_syscall6\n .popsection");
+// clang-format on
+#elif defined(__arm__)
+// The number goes in r7, which is Thumb's frame pointer, so inline assembly cannot ask for it.
+__asm__(
+    ".pushsection .text\n .arm\n .balign 4\n .globl hr_syscall6\n .hidden hr_syscall6\n"
+    ".type hr_syscall6, %function\n hr_syscall6: .fnstart\n"
+    "mov ip, sp\n .save {r4-r7}\n push {r4-r7}\n"
+    "mov r7, r0\n mov r0, r1\n mov r1, r2\n mov r2, r3\n ldm ip, {r3-r5}\n svc 0\n"
+    "pop {r4-r7}\n bx lr\n .fnend\n .size hr_syscall6, . - hr_syscall6\n"
+#ifdef __thumb__
+    ".thumb\n"
+#endif
+    ".popsection");
+#else
+#error "Headroom supports x86 and ARM, 32- and 64-bit"
+#endif
+
+long hr_sys_open(const char *path) {
+  return hr_syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_LARGEFILE);
+}
+
+long hr_sys_read(long fd, void *buffer, size_t size) {
+  long result;
+  do result = hr_syscall(SYS_read, fd, buffer, size);
+  while (result == -EINTR);
+  return result;
+}
+
+void hr_sys_close(long fd) { hr_syscall(SYS_close, fd); }
+
+long hr_sys_read_file(const char *path, char *buffer, size_t size) {
+  buffer[0] = '\0';
+  long fd = hr_sys_open(path);
+  if (fd < 0) return fd;
+  long length = hr_sys_read(fd, buffer, size - 1);
+  hr_sys_close(fd);
+  if (length > 0) buffer[length] = '\0';
+  return length;
+}
+
+uint64_t hr_sys_now(void) {
+  long time[2] = {0, 0}; // this call's timespec, whatever libc's time_t is
+  hr_syscall(SYS_clock_gettime, CLOCK_MONOTONIC, time);
+  return (uint64_t)time[0] * 1000000000U + (uint64_t)time[1];
+}
