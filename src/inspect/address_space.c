@@ -8,8 +8,9 @@
 static const uint64_t lowest_address = 64 * KB; // vm.mmap_min_addr
 static const uint64_t main_stack_gap = 1 * MB;  // the kernel keeps this free below [stack]
 static const uint64_t largest_guard = 128 * KB; // libc's, the runtime's and a neighbour's together
-static const uint64_t smallest_stack = 48 * KB; // signal stacks are smaller
-static const uint64_t largest_stack = 128 * MB; // a larger guarded mapping is taken for data
+static const uint64_t largest_guard_gap = 4 * KB; // on glibc, ART protects a page above that
+static const uint64_t smallest_stack = 48 * KB;   // signal stacks are smaller
+static const uint64_t largest_stack = 128 * MB;   // a larger guarded mapping is taken for data
 static const uint64_t largest_bss = 1 * MB; // a larger one has probably merged with a heap block
 static const uint64_t arena_size = 64 * MB; // HEAP_MAX_SIZE in 64-bit glibc
 static const uint64_t art_heap_start = 300 * MB; // where ART asks for its main space
@@ -110,6 +111,10 @@ static hr_range take_arena(hr_address_space *space, hr_range rest) {
 static void add_inaccessible(hr_address_space *space, hr_range range) {
   range = take_arena(space, range);
   if (range.size == 0) return;
+  if (space->guard.size > 0 && space->body.size <= largest_guard_gap) {
+    space->guard.size += space->body.size;
+    space->body.size = 0;
+  }
   if (space->body.size > 0 || space->guard.size + range.size > largest_guard) settle(space);
   if (range.size > largest_guard) {
     count(space, range, HR_USE_OTHER);
@@ -180,7 +185,8 @@ void hr_address_space_add(hr_address_space *space, const hr_mapping *mapping) {
     count(space, range, HR_USE_JAVA_HEAP);
   } else if (access == 0) {
     add_inaccessible(space, range);
-  } else if (access == (HR_MAP_READ | HR_MAP_WRITE)) {
+  } else if ((access & ~(unsigned)HR_MAP_EXECUTE) ==
+             (HR_MAP_READ | HR_MAP_WRITE)) { // stacks may be executable
     if (space->body.size > 0) settle(space);
     space->body = range;
   } else {
@@ -197,7 +203,7 @@ void hr_address_space_finish(hr_address_space *space) {
   const uint64_t *ceiling = ceilings;
   while (*ceiling < space->end) ceiling++;
   space->ceiling = *ceiling;
-  add_free(space, *ceiling);
+  if (!space->cut_off) add_free(space, *ceiling);
 }
 
 static bool add_visited(const hr_mapping *mapping, void *space) {

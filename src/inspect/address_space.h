@@ -29,9 +29,10 @@ typedef struct {
 
 enum { HR_LARGEST_FREE = 5 };
 
-// Starts as all zeros, but for the two optional fields on top.
+// Starts as all zeros, but for the three optional fields on top.
 typedef struct {
   hr_range java_heap; // where a heap that has no name in the map lies, such as HotSpot's
+  bool cut_off;       // the map's end is missing, so what follows its last mapping is not free
   struct {
     // Told of every mapped byte once, in order, as soon as its kind is certain.
     void (*visit)(hr_range range, hr_use use, void *context);

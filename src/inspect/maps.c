@@ -29,6 +29,22 @@ static bool take_hex(cursor *text, uint64_t *value) {
   return text->at > first && text->at - first <= 16;
 }
 
+static bool take_blanks(cursor *text) {
+  const char *first = text->at;
+  while (take(text, ' ') || take(text, '\t')) continue;
+  return text->at > first;
+}
+
+// Tombstones of 64-bit processes write an apostrophe between the halves.
+static bool take_address(cursor *text, uint64_t *address) {
+  if (!take_hex(text, address)) return false;
+  if (!take(text, '\'')) return true;
+  uint64_t high = *address;
+  if (!take_hex(text, address)) return false;
+  *address |= high << 32;
+  return true;
+}
+
 static bool take_access(cursor *text, unsigned *access) {
   *access = 0;
   for (unsigned i = 0; i < 3; i++) {
@@ -38,22 +54,53 @@ static bool take_access(cursor *text, unsigned *access) {
       return false;
     }
   }
-  if (take(text, 'p')) return true;
-  *access |= HR_MAP_SHARED;
-  return take(text, 's');
+  return true;
+}
+
+// The offset, device and inode.
+static bool take_kernel_columns(cursor *text) {
+  uint64_t unused;
+  if (!take_blanks(text) || !take_hex(text, &unused) || !take_blanks(text) ||
+      !take_hex(text, &unused) || !take(text, ':') || !take_hex(text, &unused) ||
+      !take_blanks(text)) {
+    return false;
+  }
+  while (text->at < text->end && *text->at >= '0' && *text->at <= '9') text->at++;
+  take_blanks(text);
+  return true;
+}
+
+// The offset and size; before Android 6, one or neither. A load bias is no name.
+static bool take_dump_columns(cursor *text) {
+  if (!take_blanks(text) && text->at < text->end) return false;
+  for (int i = 0; i < 2; i++) {
+    cursor column = *text;
+    uint64_t unused;
+    if (take_hex(&column, &unused) && (take_blanks(&column) || column.at == column.end)) {
+      *text = column;
+    }
+  }
+  if (take(text, '(')) text->at = text->end;
+  return true;
 }
 
 bool hr_maps_parse_line(const char *line, size_t length, hr_mapping *mapping) {
+  enum { PAGE_MASK = 0xfff };
   cursor text = {line, line + length};
-  uint64_t unused;
-  if (!take_hex(&text, &mapping->start) || !take(&text, '-') || !take_hex(&text, &mapping->end) ||
-      !take(&text, ' ') || !take_access(&text, &mapping->access) || !take(&text, ' ') ||
-      !take_hex(&text, &unused) || !take(&text, ' ') || !take_hex(&text, &unused) ||
-      !take(&text, ':') || !take_hex(&text, &unused) || !take(&text, ' ')) {
+  if (length > 4 && memcmp(line, "--->", 4) == 0) text.at += 4; // marks the fault address
+  take_blanks(&text);
+  if (!take_address(&text, &mapping->start) || !take(&text, '-') ||
+      !take_address(&text, &mapping->end) || !take_blanks(&text) ||
+      !take_access(&text, &mapping->access)) {
     return false;
   }
-  while (text.at < text.end && *text.at != ' ') text.at++; // the inode
-  while (take(&text, ' ')) continue;
+  if (take(&text, 's')) mapping->access |= HR_MAP_SHARED;
+  if ((mapping->access & HR_MAP_SHARED) || take(&text, 'p')) {
+    if (!take_kernel_columns(&text)) return false;
+  } else {
+    if (!take_dump_columns(&text)) return false;
+    if ((mapping->end & PAGE_MASK) == PAGE_MASK) mapping->end++; // tombstones give the last byte
+  }
   mapping->name = text.at;
   mapping->name_length = (size_t)(text.end - text.at);
   return mapping->start < mapping->end;

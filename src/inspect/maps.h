@@ -14,7 +14,9 @@ typedef struct {
   size_t name_length;  // 0 for an unnamed mapping
 } hr_mapping;
 
-// Parses one line of /proc/PID/maps, without its newline. False if it is no such line.
+// Parses one line, without its newline, of /proc/PID/maps or of the map in an hs_err file, a
+// tombstone or an xCrash dump. False if it is no such line. In xCrash, the name ">" stands for the
+// previous line's: that is left to the caller.
 bool hr_maps_parse_line(const char *line, size_t length, hr_mapping *mapping);
 
 // Calls `visit` for each mapping in the file at `path`, until it returns false. Returns 0, or a

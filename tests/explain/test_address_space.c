@@ -61,6 +61,31 @@ static void an_arena_is_told_from_the_stack_that_it_merged_with(void **state) {
   assert_int_equal(space.used[HR_USE_ARENAS], 64 * MB);
 }
 
+static void crash_dumps_forms_of_a_line_are_read(void **state) {
+  (void)state;
+  const struct {
+    const char *line;
+    uint64_t start, end;
+    const char *name;
+  } forms[] = {
+      {"    12c00000-12d40000 rw-        0   140000 [anon:x y]", 0x12c00000, 0x12d40000,
+       "[anon:x y]"},
+      {"    ee137000-ee13d000 rw-        0     6000", 0xee137000, 0xee13d000, ""},
+      {"--->ee137000-ee13cfff r-x      1000      6000  /a.so", 0xee137000, 0xee13d000, "/a.so"},
+      {"    00000070'4defa000-00000070'4defafff ---         0      1000  (load bias 0x1000)",
+       0x704defa000, 0x704defb000, ""},
+      {"    b6f00000-b6f01000 r-x /system/bin/linker", 0xb6f00000, 0xb6f01000,
+       "/system/bin/linker"},
+  };
+  for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+    hr_mapping mapping;
+    assert_true(hr_maps_parse_line(forms[i].line, strlen(forms[i].line), &mapping));
+    assert_int_equal(mapping.start, forms[i].start);
+    assert_int_equal(mapping.end, forms[i].end);
+    assert_string_equal(mapping.name, forms[i].name);
+  }
+}
+
 static void *wait_at(void *barrier) {
   pthread_barrier_wait(barrier);
   return NULL;
@@ -85,6 +110,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_byte_is_used_or_free),
       cmocka_unit_test(an_arena_is_told_from_the_stack_that_it_merged_with),
+      cmocka_unit_test(crash_dumps_forms_of_a_line_are_read),
       cmocka_unit_test(this_process_shows_its_threads),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
