@@ -1,0 +1,112 @@
+#include "hook/got/images.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef __ANDROID__
+#include <sys/system_properties.h>
+#endif
+
+#include "hook/got/memory.h"
+
+struct census {
+  size_t images;
+  uint64_t loads, unloads;
+};
+
+struct walk {
+  hr_image_visitor *visit;
+  void *context;
+  struct census settled;
+  size_t position;
+};
+
+static bool has_counts(size_t info_size) {
+  return info_size > offsetof(struct dl_phdr_info, dlpi_subs);
+}
+
+static int read_version(struct dl_phdr_info *image, size_t size, void *version) {
+  if (has_counts(size)) *(uint64_t *)version = image->dlpi_adds;
+  return 1;
+}
+
+uint64_t hr_images_version(void) {
+  uint64_t version = 0;
+  dl_iterate_phdr(read_version, &version);
+  return version;
+}
+
+const char *hr_image_name(const struct dl_phdr_info *image) {
+  if (!image->dlpi_name) return "";
+  const char *slash = strrchr(image->dlpi_name, '/');
+  return slash ? slash + 1 : image->dlpi_name;
+}
+
+static void visit_if_readable(const struct walk *walk, const struct dl_phdr_info *image) {
+  if (image->dlpi_phnum > 0 && hr_got_readable((uintptr_t)image->dlpi_phdr)) {
+    walk->visit(image, walk->context);
+  }
+}
+
+#ifdef __ANDROID__
+// From Android 6 the walk holds the one lock that dlopen and dlclose hold.
+static int visit_locked(struct dl_phdr_info *image, size_t size, void *data) {
+  struct walk *walk = data;
+  if (has_counts(size)) walk->settled.loads = image->dlpi_adds;
+  visit_if_readable(walk, image);
+  return 0;
+}
+
+// On Android 5 it holds none. Opening the library waits for its loading to end, and keeps it.
+static int visit_unlocked(struct dl_phdr_info *image, size_t size, void *walk) {
+  (void)size;
+  void *library = image->dlpi_name ? dlopen(image->dlpi_name, RTLD_NOW | RTLD_NOLOAD) : NULL;
+  Dl_info owner;
+  if (library && dladdr(image->dlpi_phdr, &owner)) visit_if_readable(walk, image);
+  if (library) dlclose(library);
+  return 0;
+}
+
+static bool is_android_5(void) {
+  char level[PROP_VALUE_MAX] = "";
+  __system_property_get("ro.build.version.sdk", level);
+  return strcmp(level, "21") == 0 || strcmp(level, "22") == 0;
+}
+
+uint64_t hr_images_visit(hr_image_visitor *visit, void *context) {
+  struct walk walk = {.visit = visit, .context = context};
+  dl_iterate_phdr(is_android_5() ? visit_unlocked : visit_locked, &walk);
+  return walk.settled.loads;
+}
+#else
+static int count(struct dl_phdr_info *image, size_t size, void *data) {
+  (void)size;
+  struct census *census = data;
+  *census = (struct census){census->images + 1, image->dlpi_adds, image->dlpi_subs};
+  return 0;
+}
+
+// New images join the end of the list, and each unload may move one of them a place forward.
+static int visit_settled(struct dl_phdr_info *image, size_t size, void *data) {
+  (void)size;
+  struct walk *walk = data;
+  uint64_t unloads = image->dlpi_subs - walk->settled.unloads;
+  if (unloads > 0) walk->settled.loads = 0; // some settled images may be left out
+  if (walk->position++ + unloads >= walk->settled.images) return 1;
+  visit_if_readable(walk, image);
+  return 0;
+}
+
+// glibc lists a library before it has relocated it, and a store into one in that state would be
+// added to, or end in a fault. dladdr waits for any load in progress, so the images that were
+// counted before it are settled after it.
+uint64_t hr_images_visit(hr_image_visitor *visit, void *context) {
+  struct walk walk = {.visit = visit, .context = context};
+  dl_iterate_phdr(count, &walk.settled);
+  Dl_info unused;
+  dladdr(&unused, &unused);
+  dl_iterate_phdr(visit_settled, &walk);
+  return walk.settled.loads;
+}
+#endif

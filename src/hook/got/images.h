@@ -1,0 +1,19 @@
+// Walks the loaded libraries while other threads load and unload them.
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef void hr_image_visitor(const struct dl_phdr_info *image, void *context);
+
+// Visits, in load order, each image that is fully relocated, and keeps it loaded for the visit. The
+// loader's lock may be held then, so a visitor must not load or unload anything. Returns what
+// hr_images_version() gave for that set of images, or 0.
+uint64_t hr_images_visit(hr_image_visitor *visit, void *context);
+
+// A number that changes whenever a library is loaded, or 0 if the loader keeps no count.
+uint64_t hr_images_version(void);
+
+// The last part of an image's path.
+const char *hr_image_name(const struct dl_phdr_info *image);

@@ -1,0 +1,72 @@
+#include "hook/got/loads.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+
+#include "hook/got/images.h"
+#include "hook/got/slots.h"
+
+// gcc has no such attribute, and is made to optimise this file instead.
+#if __has_attribute(musttail)
+#define TAIL_CALL __attribute__((musttail))
+#else
+#define TAIL_CALL
+#endif
+
+static uintptr_t real_dlsym;
+
+__attribute__((noinline)) static void refresh(void) {
+  int error = errno;
+  hr_got_refresh();
+  errno = error;
+}
+
+// RTLD_NEXT and RTLD_DEFAULT depend on the caller too, so this must leave no frame of its own.
+static void *before_dlsym(void *library, const char *name) {
+  refresh();
+  TAIL_CALL return ((void *(*)(void *, const char *))real_dlsym)(library, name);
+}
+
+#ifdef __ANDROID__
+static const char libdl[] = "libdl.so", loader_dlopen[] = "__loader_dlopen";
+
+// Serves both calls: the second has one argument more.
+typedef void *loader_call(const char *path, int flags, const void *third, const void *fourth);
+static void *after_load(loader_call *next, void *caller, const char *path, int flags,
+                        const void *third, const void *fourth) {
+  (void)caller;
+  void *library = next(path, flags, third, fourth);
+  if (library) refresh();
+  return library;
+}
+
+static int match_loader_call(const char *name, void *found) {
+  if (strcmp(name, loader_dlopen) == 0) *(bool *)found = true;
+  return -1;
+}
+
+static void look_for_loader_call(const struct dl_phdr_info *image, void *found) {
+  struct hr_module module;
+  if (strcmp(hr_image_name(image), libdl) == 0 && hr_module_open(&module, image)) {
+    hr_slots_visit(&module, false, match_loader_call, NULL, found);
+  }
+}
+#endif
+
+size_t hr_load_hooks(struct hr_got_hook *hooks) {
+#ifdef __ANDROID__
+  bool found = false;
+  hr_images_visit(look_for_loader_call, &found);
+  if (found) {
+    hooks[0] = hooks[1] = (struct hr_got_hook){
+        .name = loader_dlopen, .handler = (void (*)(void))after_load, .library = libdl};
+    hooks[1].name = "__loader_android_dlopen_ext";
+    return 2;
+  }
+  real_dlsym = (uintptr_t)dlsym; // before Android 8, no listed library defines it
+#endif
+  hooks[0] = (struct hr_got_hook){
+      .name = "dlsym", .handler = (void (*)(void))before_dlsym, .bare = &real_dlsym};
+  return 1;
+}
