@@ -1,0 +1,5 @@
+#pragma once
+#include <sys/types.h>
+
+int strcasecmp(const char *, const char *);
+int strncasecmp(const char *, const char *, size_t);

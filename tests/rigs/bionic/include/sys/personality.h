@@ -1,0 +1,4 @@
+#pragma once
+#include <linux/personality.h>
+
+int personality(unsigned);

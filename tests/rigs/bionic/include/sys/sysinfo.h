@@ -1,0 +1,4 @@
+#pragma once
+#include <linux/sysinfo.h>
+
+int sysinfo(struct sysinfo *);

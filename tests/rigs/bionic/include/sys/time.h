@@ -1,0 +1,4 @@
+#pragma once
+#include <time.h>
+
+int gettimeofday(struct timeval *, struct timezone *);
