@@ -37,11 +37,13 @@ bool hr_known_find(const struct dl_phdr_info *image, struct hr_witness *witness)
          (!record->slot || hr_module_segment(image, (uintptr_t)record->slot));
 }
 
+void hr_known_clear(void) {
+  if (used > 0) memset(records, 0, sizeof records);
+  used = 0;
+}
+
 void hr_known_add(const struct dl_phdr_info *image, struct hr_witness witness) {
-  if (used == MAX_USED) {
-    memset(records, 0, sizeof records);
-    used = 0;
-  }
+  if (used == MAX_USED) hr_known_clear();
   struct record *record = place_of(image);
   used += !record->headers;
   *record = (struct record){image->dlpi_phdr, witness.slot, shape_of(image) & 0x7ffffff,

@@ -17,3 +17,4 @@ struct hr_witness {
 // which is safe to read. Beyond 1,536 images the records are dropped, and begin again.
 bool hr_known_find(const struct dl_phdr_info *image, struct hr_witness *witness);
 void hr_known_add(const struct dl_phdr_info *image, struct hr_witness witness);
+void hr_known_clear(void);

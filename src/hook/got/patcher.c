@@ -165,13 +165,13 @@ static hr_got_set hooks_for(const struct dl_phdr_info *image, bool is_libc) {
   return set;
 }
 
-static void update_library(const struct dl_phdr_info *image, struct sweep *sweep, bool fresh) {
+static void update_library(const struct dl_phdr_info *image, struct sweep *sweep) {
   bool is_libc = is_named(image, "libc.so");
   struct job job = {.image = image,
                     .report = &sweep->report,
                     .eligible = hooks_for(image, is_libc),
                     .wanted = in_place,
-                    .may_chain = fresh ? in_place : sweep->added,
+                    .may_chain = sweep->all ? sweep->added : in_place,
                     .vital = is_named(image, vital_library)};
   struct hr_module module;
   if (!is_off_limits(image) && hr_module_open(&module, image)) {
@@ -187,8 +187,7 @@ static void update_library(const struct dl_phdr_info *image, struct sweep *sweep
 static void visit_library(const struct dl_phdr_info *image, void *data) {
   struct sweep *sweep = data;
   pthread_mutex_lock(&lock);
-  bool fresh = is_new(image);
-  if (fresh || sweep->all) update_library(image, sweep, fresh);
+  if (sweep->all || is_new(image)) update_library(image, sweep);
   pthread_mutex_unlock(&lock);
 }
 
@@ -218,7 +217,10 @@ uintptr_t hr_got_definition(size_t hook) { return definitions[hook]; }
 struct hr_got_report hr_got_apply(hr_got_set wanted) {
   if (wanted) wanted |= load_hooks;
   struct sweep sweep = {.all = true, .added = wanted & ~in_place};
+  pthread_mutex_lock(&lock);
   in_place = wanted;
+  if (sweep.added) hr_known_clear(); // a library that has gone may need more when it comes back
+  pthread_mutex_unlock(&lock);
   // A library that is unloaded during the walk can make it stop short.
   enum { ATTEMPTS = 4 };
   for (int i = 0; i < ATTEMPTS && (i == 0 || (binds_lazily && !patched_version)); i++) {
