@@ -1,0 +1,69 @@
+# The in-process library, for one ABI.
+
+set(hr_src ${PROJECT_SOURCE_DIR}/src)
+file(GLOB hr_core_sources CONFIGURE_DEPENDS
+  ${hr_src}/os/*.c ${hr_src}/inspect/*.c ${hr_src}/governor/*.c ${hr_src}/art/*.c)
+file(GLOB hr_wrapper_sources CONFIGURE_DEPENDS ${hr_src}/hook/wrap_*.c)
+
+# `headroom run` preloads lib/headroom/$PLATFORM/libheadroom-preload.so. glibc's loader puts the
+# processor's name there, so that one path serves both word sizes. musl's takes it literally.
+set(HEADROOM_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib/headroom CACHE PATH "Where the libraries go")
+set(hr_platforms_x86_64 x86_64 haswell xeon_phi)
+set(hr_platforms_i686 i686 i586)
+set(hr_platforms_aarch64 aarch64)
+set(hr_platforms_arm v7l v8l v6l)
+set(hr_platforms_musl musl $PLATFORM)
+
+# Sets `abi` to the one that the compiler builds for by default.
+function(hr_native_abi)
+  include(CheckSymbolExists)
+  foreach(macro __GLIBC__ __ANDROID__ __x86_64__ __i386__ __aarch64__)
+    check_symbol_exists(${macro} stdio.h has${macro})
+  endforeach()
+  if(NOT has__GLIBC__ AND NOT has__ANDROID__)
+    set(abi musl PARENT_SCOPE)
+  elseif(has__x86_64__)
+    set(abi x86_64 PARENT_SCOPE)
+  elseif(has__i386__)
+    set(abi i686 PARENT_SCOPE)
+  elseif(has__aarch64__)
+    set(abi aarch64 PARENT_SCOPE)
+  else()
+    set(abi arm PARENT_SCOPE)
+  endif()
+endfunction()
+
+# hr_add_library(VARIANT FLAGS): the targets hr_core_VARIANT and headroom_preload_VARIANT. VARIANT is
+# `native`, or the ABI that FLAGS select.
+function(hr_add_library variant flags)
+  set(abi ${variant})
+  if(variant STREQUAL native)
+    hr_native_abi()
+  endif()
+  set(aliases ${hr_platforms_${abi}})
+  list(POP_FRONT aliases folder)
+  file(MAKE_DIRECTORY ${HEADROOM_LIBRARY_DIR}/${folder})
+  foreach(alias IN LISTS aliases)
+    file(CREATE_LINK ${folder} ${HEADROOM_LIBRARY_DIR}/${alias} SYMBOLIC)
+  endforeach()
+
+  add_library(hr_flags_${variant} INTERFACE)
+  target_link_libraries(hr_flags_${variant} INTERFACE hr_strict ${CMAKE_DL_LIBS})
+  target_compile_definitions(hr_flags_${variant} INTERFACE HR_LIBRARY)
+  # Cancellation unwinds through the wrappers. Lazy binding would take the loader's lock, and a
+  # page of stack, inside a failing call.
+  target_compile_options(hr_flags_${variant} INTERFACE
+    ${flags} -fPIC -fvisibility=hidden -funwind-tables -pthread)
+  target_link_options(hr_flags_${variant} INTERFACE
+    ${flags} -pthread LINKER:-z,now,-z,relro,-z,nodelete,-z,noexecstack,--no-undefined)
+
+  add_library(hr_core_${variant} STATIC ${hr_core_sources})
+  target_link_libraries(hr_core_${variant} PUBLIC hr_flags_${variant})
+
+  add_library(headroom_preload_${variant} SHARED
+    ${hr_wrapper_sources} ${hr_src}/hook/preload.c ${hr_src}/governor/api.c)
+  target_compile_definitions(headroom_preload_${variant} PRIVATE HR_PRELOAD)
+  target_link_libraries(headroom_preload_${variant} PRIVATE hr_core_${variant})
+  set_target_properties(headroom_preload_${variant} PROPERTIES
+    OUTPUT_NAME headroom-preload LIBRARY_OUTPUT_DIRECTORY ${HEADROOM_LIBRARY_DIR}/${folder})
+endfunction()

@@ -1,0 +1,78 @@
+#include "art/java.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdio.h>
+
+// Places in JNI's function tables, which its specification fixes. The library has no jni.h.
+enum { GET_ENV = 6 };
+enum {
+  FIND_CLASS = 6,
+  EXCEPTION_CLEAR = 17,
+  DELETE_LOCAL_REF = 23,
+  GET_METHOD_ID = 33,
+  CALL_OBJECT_METHOD_A = 36,
+  GET_STRING_UTF_CHARS = 169,
+  RELEASE_STRING_UTF_CHARS = 170,
+  EXCEPTION_CHECK = 228,
+};
+enum { JNI_VERSION = 0x10006 };
+
+#define JNI(object, index, result, ...) \
+  ((result(*)(void *, ##__VA_ARGS__))(*(void ***)(object))[index])
+
+static void *_Atomic java_vm;
+
+void hr_java_set_vm(void *vm) { java_vm = vm; }
+
+void *hr_java_vm(void) { return java_vm; }
+
+void hr_java_find_vm(const char *path) {
+  void *library = java_vm ? NULL : dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+  if (library == NULL) return;
+  int32_t (*created_vms)(void **, int32_t, int32_t *) = dlsym(library, "JNI_GetCreatedJavaVMs");
+  void *vm = NULL;
+  int32_t count = 0;
+  if (created_vms != NULL && created_vms(&vm, 1, &count) == 0 && count == 1) java_vm = vm;
+  dlclose(library);
+}
+
+void *hr_java_env(void) {
+  void *vm = java_vm, *env = NULL;
+  return vm && JNI(vm, GET_ENV, int32_t, void **, int32_t)(vm, &env, JNI_VERSION) == 0 ? env : NULL;
+}
+
+static void *get_name_method(void *env) {
+  static void *_Atomic method;
+  if (method != NULL) return method;
+  void *class = JNI(env, FIND_CLASS, void *, const char *)(env, "java/lang/Thread");
+  if (class == NULL) return NULL;
+  method = JNI(env, GET_METHOD_ID, void *, void *, const char *, const char *)(
+      env, class, "getName", "()Ljava/lang/String;");
+  JNI(env, DELETE_LOCAL_REF, void, void *)(env, class);
+  return method;
+}
+
+void hr_java_thread_name(void *peer, char *name, size_t size) {
+  name[0] = '\0';
+  void *env = hr_java_env();
+  if (peer == NULL || env == NULL || JNI(env, EXCEPTION_CHECK, uint8_t)(env)) return;
+  void *method = get_name_method(env), *string = NULL;
+  if (method != NULL) {
+    string =
+        JNI(env, CALL_OBJECT_METHOD_A, void *, void *, void *, void *)(env, peer, method, NULL);
+  }
+  if (JNI(env, EXCEPTION_CHECK, uint8_t)(env)) { // the creator may be at the end of its own stack
+    JNI(env, EXCEPTION_CLEAR, void)(env);
+    return;
+  }
+  if (string == NULL) return;
+  const char *text =
+      JNI(env, GET_STRING_UTF_CHARS, const char *, void *, void *)(env, string, NULL);
+  if (text != NULL) {
+    snprintf(name, size, "%s", text);
+    JNI(env, RELEASE_STRING_UTF_CHARS, void, void *, const char *)(env, string, text);
+  }
+  JNI(env, DELETE_LOCAL_REF, void, void *)(env, string);
+}

@@ -1,0 +1,16 @@
+// The little that the governor asks of the Java VM, through JNI.
+#pragma once
+
+#include <stddef.h>
+
+// Finds the VM in the library at `path`, unless it is known. It takes the loader's lock.
+void hr_java_find_vm(const char *path);
+// For a caller that was handed the JavaVM.
+void hr_java_set_vm(void *vm);
+// The JavaVM, and the calling thread's JNIEnv; NULL if there is none.
+void *hr_java_vm(void);
+void *hr_java_env(void);
+
+// Writes the name of the java.lang.Thread that `peer` refers to, cut to fit; or "". The caller is
+// in native code.
+void hr_java_thread_name(void *peer, char *name, size_t size);

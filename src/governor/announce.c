@@ -1,0 +1,85 @@
+#include "governor/announce.h"
+
+#include <stdio.h>
+
+#include "governor/events.h"
+#include "governor/options.h"
+#include "governor/size.h"
+#include "governor/thread.h"
+#include "os/say.h"
+
+#define COMPOSE(line, ...) snprintf((line)->text, sizeof(line)->text, __VA_ARGS__)
+
+// One line covers both ways of running out of addresses, whatever was done about it.
+static bool first_time(hr_cause cause) {
+  static unsigned said;
+  unsigned bit = 1U << (cause == HR_CAUSE_NO_RANGE ? HR_CAUSE_ADDRESS_LIMIT : cause);
+  bool first = (said & bit) == 0;
+  said |= bit;
+  return first;
+}
+
+void hr_announce_rescue(const hr_request *request, hr_line *line) {
+  static bool said;
+  if (said) return;
+  const hr_event *trim = hr_event_latest(HR_EVENT_TRIM);
+  const hr_event *event = trim ? trim : hr_event_latest(HR_EVENT_SMALLER);
+  if (event == NULL) return;
+  said = true;
+  first_time(HR_CAUSE_ADDRESS_LIMIT);
+  COMPOSE(
+      line, "%s ran out of address space with %zu threads alive; %s '%s', which %s %s",
+      request->call, hr_threads.alive,
+      trim ? "trimmed unused stack from waiting threads of" : "gave less stack to new threads of",
+      hr_family_title(event->family), trim ? "freed" : "saved", hr_size_text(event->bytes).text);
+}
+
+static void say_what_would_be_done(const hr_request *request, hr_line *line) {
+  const hr_family *largest = NULL;
+  uint64_t bytes = 0;
+  for (const hr_family *family = NULL; (family = hr_family_next_largest(family)) != NULL;) {
+    size_t excess = family->policy.span - hr_family_floor(family);
+    bytes += (uint64_t)family->members * excess;
+    if (largest == NULL && excess != 0) largest = family;
+  }
+  if (largest == NULL || bytes + request->shortage.space.room < request->bytes) return;
+  if (!first_time(request->cause)) return;
+  COMPOSE(line,
+          "observing only: %s ran out of address space; would have trimmed waiting threads, first "
+          "the %zu of '%s', to free up to %s",
+          request->call, largest->members, hr_family_title(largest), hr_size_text(bytes).text);
+}
+
+static const char *reason(hr_cause cause) {
+  switch (cause) {
+    case HR_CAUSE_TASK_LIMIT:
+      return "a task limit refused it (ulimit -u, pids.max, threads-max or pid_max); smaller "
+             "stacks cannot help";
+    case HR_CAUSE_MAP_COUNT:
+      return "the mapping count is at its limit (vm.max_map_count); smaller stacks cannot help";
+    case HR_CAUSE_COMMIT_LIMIT:
+      return "the commit limit or ulimit -d refused its stack; --stack-size can help";
+    case HR_CAUSE_UNKNOWN:
+      return "the cause cannot be read, for want of /proc or of a free descriptor";
+    default:
+      return hr_options.elastic
+                 ? "address space ran out, and no stack may be trimmed: each is busy, deep, of an "
+                   "explicit size or kept by a rule (see --rule)"
+                 : "address space ran out, and --no-elastic is set";
+  }
+}
+
+void hr_announce_refusal(const hr_request *request, hr_line *line) {
+  bool short_of_addresses = request->shortage.bytes != 0;
+  if (hr_options.observe && short_of_addresses) say_what_would_be_done(request, line);
+  if (short_of_addresses && hr_events.totals[HR_EVENT_TRIM] != 0) hr_announce_rescue(request, line);
+  // A mapping that is too large for any rung is often a probe, and the program has a fallback.
+  bool worth_saying = request->for_thread || request->cause == HR_CAUSE_MAP_COUNT;
+  if (line->text[0] != '\0' || !worth_saying || !first_time(request->cause)) return;
+  COMPOSE(line, "%s failed with %zu threads alive: %s", request->call, hr_threads.alive,
+          reason(request->cause));
+}
+
+void hr_announce(const hr_line *line) {
+  if (line->text[0] != '\0') hr_say("%s", line->text);
+}

@@ -1,0 +1,166 @@
+#include "governor/create.h"
+
+#include <errno.h>
+
+#include "governor/events.h"
+#include "governor/fork.h"
+#include "governor/lifecycle.h"
+#include "governor/options.h"
+#include "governor/planner.h"
+#include "governor/state.h"
+
+// What libc may map for a thread beside its stack.
+#define BESIDE_STACK (64 * HR_KB)
+
+// These end in tail calls, so that the start routine has the depth and the caller it would have
+// had.
+static void *run_posix(void *record) {
+  void *(*start)(void *) = ((hr_thread *)record)->start.posix;
+  return start(hr_thread_begin(record));
+}
+
+static void *run_c11(void *record) {
+  int (*start)(void *) = ((hr_thread *)record)->start.c11;
+  return (void *)(intptr_t)start(hr_thread_begin(record));
+}
+
+static hr_request request_for(size_t bytes) {
+  return (hr_request){
+      .call = "pthread_create", .bytes = bytes, .may_allocate = true, .for_thread = true};
+}
+
+// A record in its family, but not yet counted. NULL with *error set, if there can be none.
+static hr_thread *new_record(const hr_creation *creation, const hr_attributes *attributes,
+                             int *error) {
+  hr_creator creator;
+  uintptr_t start = creation->start ? (uintptr_t)creation->start : (uintptr_t)creation->c11_start;
+  hr_creator_find(creation->site, start, &creator);
+  hr_asked asked = {attributes->span, attributes->guard, attributes->explicit_size,
+                    .untouchable = attributes->supplied};
+  hr_runtime_thread described = {.name = ""};
+  if (creator.runtime && creator.runtime->describe(attributes, creation->argument, &described)) {
+    asked.of_runtime = true;
+    asked.explicit_size = described.explicit_size;
+    asked.untouchable = !described.verified;
+  }
+  const hr_rule *rule =
+      hr_rules_match(&hr_options.rules, described.name, creator.library, creator.start_library);
+
+  hr_request request = request_for(HR_THREAD_BLOCK_SIZE);
+  do {
+    hr_enter();
+    hr_family *family = hr_family_find(&creator, &asked, rule, described.name);
+    hr_thread *thread = family ? hr_thread_new() : NULL;
+    if (thread != NULL) hr_thread_set_family(thread, family);
+    hr_leave();
+    *error = family != NULL && hr_governor.pressure ? EAGAIN : HR_NOT_GOVERNED;
+    if (thread != NULL || family == NULL) return thread;
+  } while (hr_make_room(&request));
+  return NULL;
+}
+
+// A name that comes later may bring a rule that restores the size, so the range for that is held.
+static size_t spare_for(const hr_family *family, size_t span) {
+  bool wanted = span < family->asked.span && !family->asked.of_runtime && !hr_governor.pressure &&
+                hr_rules_await_names(&hr_options.rules);
+  return wanted ? family->asked.span - span : 0;
+}
+
+static bool try_stack(hr_thread *thread, const hr_request *request) {
+  hr_family *family = thread->family;
+  size_t span = request->bytes, guard = hr_family_guard(family, span);
+  size_t spare = request->attempts == 0 ? spare_for(family, span) : 0;
+  if (!hr_stack_get(&thread->stack, span, guard, spare)) return false;
+  thread->born_span = span;
+  thread->told_guard = hr_thread_guard_to_tell(thread, span);
+  if (span < family->policy.span) {
+    if (request->shortage.bytes != 0) hr_pressure_begin(&request->shortage);
+    if (span < family->level) family->level = span;
+    hr_event_add(HR_EVENT_SMALLER, family->policy.span - span, family);
+    thread->resized = true;
+  }
+  return true;
+}
+
+// Gives the thread a stack if its family's are ours, and counts it as alive.
+static bool equip(hr_thread *thread, hr_request *request, hr_bounds *bounds) {
+  hr_family *family = thread->family;
+  do {
+    hr_enter();
+    hr_reap_some();
+    if (request->attempts == 0 && family->policy.owned) {
+      if (hr_governor.pressure && family->level < family->policy.span) hr_pressure_relax(NULL);
+      request->bytes = family->level < family->policy.span ? family->level : family->policy.span;
+      request->shrinkable = family;
+    }
+    // libc would have reused a dead stack for this thread, where it now maps another.
+    if (!family->policy.owned && !family->asked.untouchable && hr_space_bounds().limited) {
+      hr_stack_empty_pool();
+    }
+    bool equipped = !family->policy.owned || try_stack(thread, request);
+    if (equipped) hr_thread_count(thread);
+    *bounds = hr_thread_bounds(thread);
+    hr_leave();
+    if (equipped) return true;
+  } while (hr_make_room(request));
+  return false;
+}
+
+static int launch(const hr_creation *creation, hr_thread *thread, const pthread_attr_t *attributes,
+                  size_t bytes) {
+  hr_request request = request_for(bytes);
+  request.slack = BESIDE_STACK;
+  void *(*run)(void *) = creation->start ? run_posix : run_c11;
+  int error;
+  do error = creation->create(creation->handle, attributes, run, thread);
+  while (error == EAGAIN && hr_make_room(&request));
+  if (error == 0 && request.attempts != 0) hr_request_met(&request);
+  return error;
+}
+
+static int create(const hr_creation *creation, const hr_attributes *attributes) {
+  int error = 0;
+  hr_thread *thread = new_record(creation, attributes, &error);
+  if (thread == NULL) return error;
+  thread->argument = creation->argument;
+  thread->detached = attributes->detached;
+  if (creation->start != NULL) {
+    thread->start.posix = creation->start;
+  } else {
+    thread->start.c11 = creation->c11_start;
+  }
+
+  bool owned = thread->family->policy.owned;
+  hr_request request = request_for(attributes->span);
+  hr_bounds bounds;
+  bool counted = equip(thread, &request, &bounds);
+  if (!counted || !hr_admit_thread(&request)) {
+    error = EAGAIN;
+  } else if (owned) {
+    pthread_attr_t with_stack = attributes->attributes;
+    hr_attributes_set_bounds(&with_stack, bounds);
+    error = launch(creation, thread, &with_stack, BESIDE_STACK / 4);
+  } else {
+    size_t bytes = attributes->supplied ? BESIDE_STACK / 4 : attributes->span;
+    error = launch(creation, thread, creation->attributes, bytes);
+  }
+  if (error == 0) {
+    hr_thread_created(thread, creation->handle);
+  } else {
+    hr_thread_stillborn(thread, counted);
+  }
+  return error;
+}
+
+int hr_create(const hr_creation *creation) {
+  hr_attributes attributes;
+  if (!hr_governor.active || !hr_attributes_read(creation->attributes, &attributes)) {
+    return HR_NOT_GOVERNED;
+  }
+  int saved_errno = errno;
+  hr_fork_notice();
+  int error = create(creation, &attributes);
+  hr_attributes_end(&attributes);
+  if (error <= 0) errno = saved_errno;
+  return error;
+}

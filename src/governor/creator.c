@@ -1,0 +1,50 @@
+#include "governor/creator.h"
+
+#include <string.h>
+
+#include "governor/state.h"
+
+enum { CACHED = 64 };
+
+static hr_creator cache[CACHED];
+static size_t lookups;
+
+static bool find_cached(hr_creator *creator) {
+  bool found = false;
+  hr_enter();
+  for (size_t i = 0; i < lookups && i < CACHED && !found; i++) {
+    found = cache[i].site == creator->site && cache[i].start == creator->start;
+    if (found) *creator = cache[i];
+  }
+  hr_leave();
+  return found;
+}
+
+static void look_up(hr_creator *creator) {
+  hr_object site, start, program;
+  if (hr_object_at(creator->site, &site)) {
+    creator->builtin = hr_builtin_rule_for(&site);
+    const hr_runtime *runtime = hr_governor.runtime;
+    if (runtime != NULL && runtime->adopt(&site)) creator->runtime = runtime;
+  }
+  if (hr_object_at(creator->start, &start) && !creator->builtin && start.start != site.start) {
+    creator->builtin = hr_builtin_rule_for(&start);
+  }
+  // Any thread of an interpreter's process may call into the interpreter.
+  if (!creator->builtin && hr_object_program(&program) && program.start != site.start) {
+    creator->builtin = hr_builtin_rule_for(&program);
+  }
+  memcpy(creator->library, site.name, sizeof site.name);
+  memcpy(creator->start_library, start.name, sizeof start.name);
+}
+
+void hr_creator_find(uintptr_t site, uintptr_t start, hr_creator *creator) {
+  *creator = (hr_creator){.site = site, .start = start};
+  if (find_cached(creator)) return;
+  look_up(creator);
+  hr_enter();
+  cache[lookups++ % CACHED] = *creator;
+  hr_leave();
+}
+
+void hr_creators_forget(void) { lookups = 0; }

@@ -1,0 +1,113 @@
+#include "governor/family.h"
+
+#include <string.h>
+
+#include "governor/options.h"
+#include "governor/stack.h"
+#include "governor/state.h"
+#include "inspect/family_name.h"
+#include "os/pages.h"
+
+// The rest are kept for families that have no name.
+enum { MOST_NAMED = HR_MOST_FAMILIES * 3 / 4 };
+
+hr_family hr_families[HR_MOST_FAMILIES];
+size_t hr_family_count;
+
+static bool is_same(const hr_family *a, const hr_family *b) {
+  return a->creator.site == b->creator.site && a->creator.start == b->creator.start &&
+         a->name[0] == b->name[0] && strcmp(a->name, b->name) == 0 && a->rule == b->rule &&
+         a->asked.span == b->asked.span && a->asked.guard == b->asked.guard &&
+         a->asked.explicit_size == b->asked.explicit_size &&
+         a->asked.of_runtime == b->asked.of_runtime && a->policy.span == b->policy.span &&
+         a->policy.elastic == b->policy.elastic && a->policy.owned == b->policy.owned;
+}
+
+// Of the families that have no threads left, the one that knows least about stack use.
+static hr_family *find_disused(void) {
+  hr_family *best = NULL;
+  for (hr_family *family = hr_families; family < hr_families + hr_family_count; family++) {
+    if (family->records == 0 && (best == NULL || family->needs < best->needs)) best = family;
+  }
+  return best;
+}
+
+static hr_family *find_or_add(const hr_family *wanted) {
+  for (hr_family *family = hr_families; family < hr_families + hr_family_count; family++) {
+    if (is_same(family, wanted)) return family;
+  }
+  bool fresh = hr_family_count < (wanted->name[0] ? MOST_NAMED : HR_MOST_FAMILIES);
+  hr_family *family = fresh ? &hr_families[hr_family_count] : find_disused();
+  if (family == NULL) return NULL;
+  *family = *wanted;
+  hr_family_clear(family);
+  hr_family_count += fresh;
+  return family;
+}
+
+hr_family *hr_family_find(const hr_creator *creator, const hr_asked *asked, const hr_rule *rule,
+                          const char *name) {
+  hr_family wanted = {.creator = *creator, .asked = *asked, .rule = rule};
+  wanted.policy = hr_policy_for(creator, asked, rule);
+  hr_family_name(name, wanted.name, sizeof wanted.name);
+  hr_family *family = find_or_add(&wanted);
+  wanted.name[0] = '\0';
+  return family ? family : find_or_add(&wanted);
+}
+
+void hr_family_clear(hr_family *family) {
+  family->members = family->unjoined = family->records = 0;
+  family->level = family->policy.span;
+  hr_list_init(&family->above);
+  hr_list_init(&family->settled);
+  hr_list_init(&family->resting);
+}
+
+static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+void hr_family_note_use(hr_family *family, size_t used, size_t needs) {
+  size_t overhead = used < hr_governor.top_overhead ? used : hr_governor.top_overhead;
+  family->peak = larger(family->peak, used);
+  family->needs = larger(family->needs, larger(needs, 2 * used - overhead));
+  family->level = larger(family->level, hr_family_floor(family));
+}
+
+size_t hr_family_floor(const hr_family *family) {
+  if (!family->policy.elastic) return family->policy.span;
+  size_t floor = hr_page_up(larger(hr_options.min_stack, family->policy.floor));
+  floor = larger(floor + hr_policy_tls_allowance(), hr_stack_span_for(family->needs));
+  floor += family->asked.guard > hr_stack_guard_for(floor) ? family->asked.guard : 0;
+  // A span just short of the full one would have less stack and free nothing.
+  return floor + hr_stack_guard_for(floor) / 4 < family->policy.span ? floor : family->policy.span;
+}
+
+size_t hr_family_halve(const hr_family *family, size_t span) {
+  size_t half = larger(hr_page_down(span / 2), hr_family_floor(family));
+  return half < span ? half : span;
+}
+
+size_t hr_family_guard(const hr_family *family, size_t span) {
+  if (span >= family->policy.span) return family->policy.guard;
+  return larger(hr_stack_guard_for(span), family->asked.guard);
+}
+
+static bool comes_before(const hr_family *a, const hr_family *b) {
+  return a->members != b->members ? a->members > b->members : a < b;
+}
+
+hr_family *hr_family_next_largest(const hr_family *previous) {
+  hr_family *next = NULL;
+  for (hr_family *family = hr_families; family < hr_families + hr_family_count; family++) {
+    if (family->members > 0 && (previous == NULL || comes_before(previous, family)) &&
+        (next == NULL || comes_before(family, next))) {
+      next = family;
+    }
+  }
+  return next;
+}
+
+const char *hr_family_title(const hr_family *family) {
+  return family->name[0]    ? family->name
+         : family->label[0] ? family->label
+                            : family->creator.library;
+}

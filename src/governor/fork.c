@@ -1,0 +1,33 @@
+#include "governor/fork.h"
+
+#include "governor/creator.h"
+#include "governor/lifecycle.h"
+#include "governor/reserve.h"
+#include "governor/resize.h"
+#include "governor/state.h"
+#include "os/sys.h"
+
+void hr_fork_notice(void) {
+  int pid = (int)hr_syscall(SYS_getpid);
+  if (hr_governor.pid == pid || hr_governor.pid == 0) return;
+  hr_governor.pid = pid;
+  // With no thread on record there is nothing to mend, and a fork stays as cheap as it was.
+  bool interrupted = hr_governor.lock.word != 0;
+  if (!interrupted && hr_thread_next(NULL) == NULL) return;
+
+  hr_governor.lock = (hr_lock){0};
+  if (interrupted) { // a leak is safe, and unmapping a range twice is not
+    hr_stack_abandon_pool();
+    hr_reserve_abandon();
+    hr_creators_forget();
+  }
+  for (size_t i = 0; i < hr_family_count; i++) hr_family_clear(&hr_families[i]);
+  hr_threads_rebuild();
+  hr_thread *self = hr_thread_find(pthread_self());
+  if (self != NULL && self == hr_being_trimmed) hr_stack_reopen(&self->stack);
+  hr_being_trimmed = NULL;
+  bool pressure = hr_governor.pressure;
+  hr_governor.pressure = false; // so that nothing regrows while the counts are incomplete
+  hr_threads_orphan(self);
+  hr_governor.pressure = pressure;
+}

@@ -1,0 +1,115 @@
+#include "governor/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "governor/size.h"
+#include "os/pages.h"
+
+hr_option_values hr_options = {
+#define HR_SIZE(field, name, initial, least, help) .field = (initial),
+#define HR_SWITCH(field, name, initial, help) .field = (initial),
+#define HR_RULES(field, name, help)
+#include "governor/options.def"
+#undef HR_SIZE
+#undef HR_SWITCH
+#undef HR_RULES
+};
+
+// The command line prints the help, and the library has no use for it.
+#ifdef HR_LIBRARY
+#define HELP(text) NULL
+#else
+#define HELP(text) text
+#endif
+
+const hr_option hr_option_table[] = {
+#define HR_SIZE(field, name, initial, least, help) \
+  {name, HELP(help), HR_OPTION_SIZE, (void *)&hr_options.field, initial, least},
+#define HR_SWITCH(field, name, initial, help) \
+  {name, HELP(help), HR_OPTION_SWITCH, (void *)&hr_options.field, initial, 0},
+#define HR_RULES(field, name, help) {name, HELP(help), HR_OPTION_RULES, &hr_options.field, 0, 0},
+#include "governor/options.def"
+    {.name = NULL},
+};
+
+const hr_option *hr_option_find(const char *name) {
+  for (const hr_option *option = hr_option_table; option->name != NULL; option++) {
+    if (strcmp(option->name, name) == 0) return option;
+  }
+  return NULL;
+}
+
+static bool set_size(const hr_option *option, const char *text) {
+  size_t size = 0;
+  if (!hr_size_parse(text, strlen(text), &size)) return false;
+  if (size < option->least && (size != 0 || option->initial != 0)) return false;
+  *(_Atomic size_t *)option->value = size;
+  return true;
+}
+
+static bool set_switch(const hr_option *option, const char *text) {
+  static const char words[][6] = {"0", "1", "off", "on", "false", "true", "no", "yes"};
+  for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+    if (strcasecmp(text, words[i]) != 0) continue;
+    *(_Atomic bool *)option->value = i % 2;
+    return true;
+  }
+  return false;
+}
+
+bool hr_option_set(const hr_option *option, const char *text) {
+  switch (option->kind) {
+    case HR_OPTION_SIZE:
+      return set_size(option, text);
+    case HR_OPTION_SWITCH:
+      return set_switch(option, text);
+    case HR_OPTION_RULES:
+      return hr_rules_add(option->value, text);
+  }
+  return false;
+}
+
+void hr_option_forms(const hr_option *option, char forms[HR_OPTION_FORMS_SIZE]) {
+  switch (option->kind) {
+    case HR_OPTION_SIZE:
+      snprintf(forms, HR_OPTION_FORMS_SIZE, "a size from %s to %s, such as 512K or 2M",
+               hr_size_text(option->least).text, hr_size_text(HR_MOST_SIZE).text);
+      break;
+    case HR_OPTION_SWITCH:
+      snprintf(forms, HR_OPTION_FORMS_SIZE, "1 or 0, on or off, true or false, yes or no");
+      break;
+    case HR_OPTION_RULES:
+      snprintf(forms, HR_OPTION_FORMS_SIZE,
+               "GLOB=SIZE (64K to 1G), GLOB=keep or GLOB=elastic, where GLOB is a thread's name or "
+               "lib: and a file's name without its folder; at most %d rules, joined by ';', with "
+               "globs of at most %d bytes",
+               HR_MOST_RULES, HR_GLOB_SIZE - 1);
+      break;
+  }
+}
+
+void hr_option_variable(const hr_option *option, char variable[HR_OPTION_VARIABLE_SIZE]) {
+  snprintf(variable, HR_OPTION_VARIABLE_SIZE, "HEADROOM_%s", option->name);
+  for (char *c = variable; *c != '\0'; c++) {
+    if (*c == '-') *c = '_';
+    if (*c >= 'a' && *c <= 'z') *c = (char)(*c - 'a' + 'A');
+  }
+}
+
+bool hr_options_read_environment(void (*complain)(const char *sentence)) {
+  bool good = true;
+  for (const hr_option *option = hr_option_table; option->name != NULL; option++) {
+    char variable[HR_OPTION_VARIABLE_SIZE], forms[HR_OPTION_FORMS_SIZE], sentence[400];
+    hr_option_variable(option, variable);
+    const char *text = getenv(variable);
+    if (text == NULL || text[0] == '\0' || hr_option_set(option, text)) continue;
+    hr_option_forms(option, forms);
+    snprintf(sentence, sizeof sentence, "%s is '%.60s', but takes %s", variable, text, forms);
+    complain(sentence);
+    good = false;
+  }
+  return good;
+}

@@ -1,0 +1,99 @@
+#include "governor/pressure.h"
+
+#include "governor/events.h"
+#include "governor/options.h"
+#include "governor/reserve.h"
+#include "governor/resize.h"
+#include "governor/stack_rung.h"
+#include "governor/state.h"
+#include "os/sys.h"
+
+// Smaller frees are too many to follow.
+#define NOTABLE_FREE (128 * HR_KB)
+// A program that hovers at its limit would be trimmed and regrown on every call. After this many
+// returns of pressure in quick succession, it must free more before it is calm.
+enum { MOST_QUICK_RETURNS = 8 };
+
+// Pressure ends when the room that the process would have without Headroom is back up to this.
+static int64_t calm_room;
+static unsigned quick_returns;
+
+void hr_pressure_begin(const hr_shortage *shortage) {
+  if (hr_governor.pressure) return;
+  int64_t room = (int64_t)shortage->space.room - (int64_t)shortage->reclaimed;
+  // Room that is in ranges too small for the request was of no use, and will be of none.
+  calm_room = !shortage->short_in_total ? room - (int64_t)(shortage->bytes / 2)
+              : room < 0                ? room
+                                        : 0;
+  const hr_event *calm = hr_event_latest(HR_EVENT_CALM);
+  quick_returns = calm && hr_sys_now() - calm->time < HR_SECOND / 10 ? quick_returns + 1 : 0;
+  if (quick_returns >= MOST_QUICK_RETURNS) calm_room += (int64_t)hr_options.cushion;
+  hr_governor.pressure = true;
+  hr_event_add(HR_EVENT_PRESSURE, shortage->bytes, NULL);
+}
+
+static void keep_cushion(void) {
+  hr_space space;
+  if (hr_stacks_upper_bound() == 0 || !hr_space_measure(&space)) return;
+  // The reserve's due grows with each trim, until it is full.
+  for (uint64_t wanted; (wanted = hr_options.cushion + hr_reserve_missing()) > space.room;) {
+    uint64_t freed = hr_stacks_free(wanted - space.room, 0);
+    if (freed == 0) return;
+    space.room += freed;
+  }
+}
+
+bool hr_pressure_keep_margins(void) {
+  if (!hr_governor.pressure || !hr_options.elastic) return true;
+  keep_cushion();
+  while (!hr_reserve_fill()) {
+    hr_space space;
+    // With this much room it is the mapping count that refuses, and no trim helps there.
+    if (!hr_space_measure(&space) || (space.limited && space.room > HR_MB && sizeof(long) == 8)) {
+      return true;
+    }
+    if (hr_stacks_free(hr_reserve_missing(), 0) == 0) return false;
+  }
+  return true;
+}
+
+static bool could_be_calm(void) {
+  hr_space space;
+  if (hr_threads.reclaimed == 0) return true;
+  return hr_space_measure(&space) &&
+         (int64_t)(space.room + hr_reserve_held()) - (int64_t)hr_threads.reclaimed >= calm_room;
+}
+
+// Those that could grow into `freed`, or all if that is NULL.
+static void regrow_stacks(const hr_stack *freed) {
+  for (hr_thread *thread = NULL; hr_threads.shrunk > 0 && (thread = hr_thread_next(thread));) {
+    if (!hr_thread_alive(thread) || thread->family == NULL) continue;
+    const hr_stack *stack = &thread->stack;
+    if (freed == NULL ||
+        (freed->high <= stack->low && stack->high - freed->high < thread->family->policy.span)) {
+      hr_regrow(thread);
+    }
+  }
+}
+
+void hr_pressure_relax(const hr_stack *freed) {
+  if (!hr_governor.pressure) {
+    if (freed != NULL) regrow_stacks(freed);
+    return;
+  }
+  if (!could_be_calm()) return;
+  hr_governor.pressure = false;
+  hr_reserve_release(SIZE_MAX);
+  for (hr_family *family = hr_families; family < hr_families + hr_family_count; family++) {
+    family->level = family->policy.span;
+  }
+  uint64_t before = hr_threads.reclaimed;
+  regrow_stacks(NULL);
+  hr_event_add(HR_EVENT_CALM, before - hr_threads.reclaimed, NULL);
+}
+
+void hr_pressure_note_free(size_t bytes) {
+  if (bytes < NOTABLE_FREE || !hr_try_enter(10 * HR_MILLISECOND)) return;
+  hr_pressure_relax(NULL);
+  hr_leave();
+}

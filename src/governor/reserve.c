@@ -1,0 +1,49 @@
+#include "governor/reserve.h"
+
+#include "governor/thread.h"
+#include "os/pages.h"
+
+#define LARGEST_PIECE HR_MB
+#define SMALLEST_PIECE (64 * HR_KB)
+
+static struct {
+  uintptr_t start;
+  size_t size;
+} pieces[HR_RESERVE_SIZE / SMALLEST_PIECE];
+static size_t count, held;
+
+static size_t due(void) {
+  uint64_t half = hr_threads.trimmed / 2;
+  return half < HR_RESERVE_SIZE ? (size_t)half & ~(SMALLEST_PIECE - 1) : HR_RESERVE_SIZE;
+}
+
+size_t hr_reserve_held(void) { return held; }
+
+size_t hr_reserve_missing(void) { return due() > held ? due() - held : 0; }
+
+size_t hr_reserve_spendable(void) { return held > due() / 4 ? held - due() / 4 : 0; }
+
+bool hr_reserve_fill(void) {
+  for (size_t size = LARGEST_PIECE; size >= SMALLEST_PIECE;) {
+    uintptr_t start = size <= hr_reserve_missing() ? hr_pages_reserve(size) : 0;
+    if (start == 0) {
+      size /= 2;
+      continue;
+    }
+    pieces[count].start = start;
+    pieces[count++].size = size;
+    held += size;
+  }
+  return hr_reserve_missing() == 0;
+}
+
+void hr_reserve_release(size_t bytes) {
+  for (size_t released = 0; released < bytes && count > 0;) {
+    size_t size = pieces[--count].size;
+    hr_pages_unmap(pieces[count].start, size);
+    released += size;
+    held -= size;
+  }
+}
+
+void hr_reserve_abandon(void) { count = held = 0; }

@@ -1,0 +1,50 @@
+#include "governor/start.h"
+
+#include "governor/fork.h"
+#include "governor/lifecycle.h"
+#include "governor/options.h"
+#include "governor/state.h"
+#include "os/say.h"
+#include "os/sys.h"
+
+// A sanitizer keeps shadow memory and bounds for each stack.
+extern char __asan_init[] __attribute__((weak)), __hwasan_init[] __attribute__((weak));
+extern char __msan_init[] __attribute__((weak)), __tsan_init[] __attribute__((weak));
+
+static void complain(const char *sentence) { hr_say("%s; ignored", sentence); }
+
+static void start(void) {
+  hr_say_start();
+  if (__asan_init || __hwasan_init || __msan_init || __tsan_init) {
+    hr_say("this program is built with a sanitizer, so it is not governed");
+    return;
+  }
+  hr_options_read_environment(complain);
+  if (pthread_key_create(&hr_governor.key, hr_thread_end) != 0 ||
+      pthread_atfork(NULL, NULL, hr_fork_notice) != 0) {
+    hr_say("no thread key or fork handler is left, so this program is not governed");
+    return;
+  }
+  hr_governor.top_overhead = hr_libc_top_overhead();
+  hr_governor_library_loaded();
+  if (!hr_options.observe) hr_libc_cap_arenas();
+  hr_governor.pid = (int)hr_syscall(SYS_getpid);
+  hr_governor.active = true;
+}
+
+void hr_governor_start(const hr_runtime *runtime) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (hr_governor.pid != 0) return;
+  hr_governor.runtime = runtime;
+  pthread_once(&once, start);
+}
+
+void hr_governor_library_loaded(void) {
+  if (!hr_objects_need_executable_stacks()) return;
+  hr_enter();
+  hr_stack_allow_execution();
+  for (hr_thread *thread = NULL; (thread = hr_thread_next(thread)) != NULL;) {
+    if (thread->stack.high != 0) hr_stack_reopen(&thread->stack);
+  }
+  hr_leave();
+}

@@ -1,0 +1,177 @@
+// The wrappers of mmap and the malloc family. Each costs a call that succeeds one test.
+#include <errno.h>
+#include <malloc.h>
+#include <stdarg.h>
+#include <sys/mman.h>
+
+#include "governor/planner.h"
+#include "governor/state.h"
+#include "hook/wrappers.h"
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define COLD __attribute__((cold, noinline))
+
+// When its heap cannot grow in place, glibc maps at least 1 MB for a new one.
+#define ALLOCATOR_SLACK (HR_MB + 256 * HR_KB)
+// glibc always maps a block this large by itself, and resizes it with mremap.
+#define ALWAYS_MAPPED (32 * HR_MB)
+
+// Evaluates `attempt` again for as long as `failed` holds and the planner makes room.
+#define RESCUE(request, attempt, failed)                    \
+  do {                                                      \
+    while ((failed) && hr_make_room(&(request))) (attempt); \
+    if (!(failed)) hr_request_met(&(request));              \
+  } while (0)
+
+static hr_request for_mapping(const char *call, size_t length, bool placed) {
+  return (hr_request){.call = call, .bytes = hr_page_up(length), .placed = placed};
+}
+
+#define MAP(name)                                                                   \
+  int saved_errno = errno;                                                          \
+  void *start = HR_NEXT(name)(address, length, access, flags, fd, offset);          \
+  if (LIKELY(start != MAP_FAILED)) return start;                                    \
+  hr_request request = for_mapping("mmap", length, is_placed(flags));               \
+  RESCUE(request, start = hr_next.name(address, length, access, flags, fd, offset), \
+         start == MAP_FAILED && errno == ENOMEM);                                   \
+  if (start != MAP_FAILED) errno = saved_errno;                                     \
+  return start
+
+static bool is_placed(int flags) {
+  enum { FIXED_NOREPLACE = 0x100000 };
+  return (flags & (MAP_FIXED | FIXED_NOREPLACE)) != 0;
+}
+
+void *hr_wrap_mmap(void *address, size_t length, int access, int flags, int fd, off_t offset) {
+  MAP(mmap);
+}
+
+#if defined(__GLIBC__) || defined(__ANDROID__)
+void *hr_wrap_mmap64(void *address, size_t length, int access, int flags, int fd, int64_t offset) {
+  MAP(mmap64);
+}
+#endif
+
+void *hr_wrap_mremap(void *old, size_t old_length, size_t length, int flags, ...) {
+  va_list list;
+  va_start(list, flags);
+  void *wanted = (flags & ~MREMAP_MAYMOVE) != 0 ? va_arg(list, void *) : NULL;
+  va_end(list);
+  int saved_errno = errno;
+  void *start = HR_NEXT(mremap)(old, old_length, length, flags, wanted);
+  // Without MREMAP_MAYMOVE, ENOMEM is the everyday way to say that the neighbour is in the way.
+  if (start != MAP_FAILED || flags != MREMAP_MAYMOVE || length <= old_length) return start;
+  hr_request request =
+      for_mapping("mremap", sizeof(long) == 8 ? length - old_length : length, false);
+  RESCUE(request, start = hr_next.mremap(old, old_length, length, flags),
+         start == MAP_FAILED && errno == ENOMEM);
+  if (start != MAP_FAILED) errno = saved_errno;
+  return start;
+}
+
+int hr_wrap_munmap(void *start, size_t length) {
+  int result = HR_NEXT(munmap)(start, length);
+  if (hr_governor.pressure && result == 0) hr_pressure_note_free(length);
+  return result;
+}
+
+static hr_request for_block(size_t size, size_t alignment) {
+  bool absurd = size > PTRDIFF_MAX || alignment > PTRDIFF_MAX / 2;
+  return (hr_request){.call = "malloc",
+                      .bytes = absurd ? 0 : hr_page_up(size + alignment + 2 * sizeof(size_t)),
+                      .slack = ALLOCATOR_SLACK,
+                      .may_allocate = true};
+}
+
+COLD static void *rescue_one(void *(*next)(size_t), size_t size) {
+  void *block = NULL;
+  hr_request request = for_block(size, 0);
+  RESCUE(request, block = next(size), block == NULL && errno == ENOMEM);
+  return block;
+}
+
+COLD static void *rescue_two(void *(*next)(size_t, size_t), size_t a, size_t b,
+                             hr_request request) {
+  void *block = NULL;
+  RESCUE(request, block = next(a, b), block == NULL && errno == ENOMEM);
+  return block;
+}
+
+void *hr_wrap_malloc(size_t size) {
+  void *block = HR_NEXT(malloc)(size);
+  return LIKELY(block != NULL) ? block : rescue_one(hr_next.malloc, size);
+}
+
+COLD static void *rescue_calloc(size_t count, size_t size) {
+  size_t total;
+  if (__builtin_mul_overflow(count, size, &total)) return NULL;
+  return rescue_two(hr_next.calloc, count, size, for_block(total, 0));
+}
+
+void *hr_wrap_calloc(size_t count, size_t size) {
+  void *block = HR_NEXT(calloc)(count, size);
+  return LIKELY(block != NULL) ? block : rescue_calloc(count, size);
+}
+
+COLD static void *rescue_realloc(void *old, size_t size) {
+  void *block = NULL;
+  size_t held = sizeof(long) == 8 && old != NULL ? malloc_usable_size(old) : 0;
+  bool by_mremap = held >= ALWAYS_MAPPED && held < size;
+  hr_request request = for_block(by_mremap ? size - held : size, 0);
+  if (by_mremap) request.slack += held;
+  RESCUE(request, block = hr_next.realloc(old, size), block == NULL && errno == ENOMEM);
+  return block;
+}
+
+void *hr_wrap_realloc(void *old, size_t size) {
+  void *block = HR_NEXT(realloc)(old, size);
+  return LIKELY(block != NULL) || size == 0 ? block : rescue_realloc(old, size);
+}
+
+COLD static void free_under_pressure(void *block) {
+  size_t size = block != NULL ? malloc_usable_size(block) : 0;
+  HR_NEXT(free)(block);
+  hr_pressure_note_free(size);
+}
+
+void hr_wrap_free(void *block) {
+  if (LIKELY(!atomic_load_explicit(&hr_governor.pressure, memory_order_relaxed))) {
+    HR_NEXT(free)(block);
+  } else {
+    free_under_pressure(block);
+  }
+}
+
+int hr_wrap_posix_memalign(void **block, size_t alignment, size_t size) {
+  int error = HR_NEXT(posix_memalign)(block, alignment, size);
+  if (LIKELY(error != ENOMEM)) return error;
+  hr_request request = for_block(size, alignment);
+  RESCUE(request, error = hr_next.posix_memalign(block, alignment, size), error == ENOMEM);
+  return error;
+}
+
+static void *align(void *(*next)(size_t, size_t), size_t alignment, size_t size) {
+  void *block = next(alignment, size);
+  return LIKELY(block != NULL) ? block
+                               : rescue_two(next, alignment, size, for_block(size, alignment));
+}
+
+void *hr_wrap_aligned_alloc(size_t alignment, size_t size) {
+  return align(HR_NEXT(aligned_alloc), alignment, size);
+}
+
+void *hr_wrap_memalign(size_t alignment, size_t size) {
+  return align(HR_NEXT(memalign), alignment, size);
+}
+
+#if defined(__GLIBC__)
+void *hr_wrap_valloc(size_t size) {
+  void *block = HR_NEXT(valloc)(size);
+  return block != NULL ? block : rescue_one(hr_next.valloc, size);
+}
+
+void *hr_wrap_pvalloc(size_t size) {
+  void *block = HR_NEXT(pvalloc)(size);
+  return block != NULL ? block : rescue_one(hr_next.pvalloc, size);
+}
+#endif

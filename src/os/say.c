@@ -1,0 +1,63 @@
+#define _FILE_OFFSET_BITS 64
+#include "os/say.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "os/sys.h"
+
+static struct {
+  bool open;
+  uint64_t device, inode;
+} original;
+
+void hr_say_start(void) {
+  struct stat status;
+  if (fstat(STDERR_FILENO, &status) != 0) return;
+  original.device = status.st_dev;
+  original.inode = status.st_ino;
+  original.open = true;
+}
+
+static bool may_write(void) {
+  struct stat status;
+  struct pollfd output = {.fd = STDERR_FILENO, .events = POLLOUT};
+  const long no_wait[2] = {0, 0};
+  return original.open && fstat(STDERR_FILENO, &status) == 0 && status.st_dev == original.device &&
+         status.st_ino == original.inode && hr_syscall(SYS_ppoll, &output, 1, no_wait) == 1 &&
+         output.revents == POLLOUT;
+}
+
+static uint64_t bit_of(int signal) { return UINT64_C(1) << (signal - 1); }
+
+static void write_without_signals(const char *line, size_t length) {
+  uint64_t blocked = bit_of(SIGPIPE) | bit_of(SIGXFSZ) | bit_of(SIGTTOU), before = 0, pending = 0;
+  hr_syscall(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &before, sizeof blocked);
+  hr_syscall(SYS_rt_sigpending, &pending, sizeof pending);
+  long result = hr_syscall(SYS_write, STDERR_FILENO, line, length);
+  uint64_t raised = result == -EPIPE ? bit_of(SIGPIPE) : result == -EFBIG ? bit_of(SIGXFSZ) : 0;
+  const long no_wait[2] = {0, 0};
+  if (raised & ~pending) hr_syscall(SYS_rt_sigtimedwait, &raised, NULL, no_wait, sizeof raised);
+  hr_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+}
+
+void hr_say(const char *format, ...) {
+  int saved_errno = errno;
+  char line[400] = "headroom: ";
+  size_t length = sizeof "headroom: " - 1;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(line + length, sizeof line - length, format, arguments);
+  va_end(arguments);
+  for (; line[length] != '\0'; length++) {
+    if (line[length] < ' ' || line[length] > '~') line[length] = '?';
+  }
+  line[length++] = '\n';
+  if (may_write()) write_without_signals(line, length);
+  errno = saved_errno;
+}

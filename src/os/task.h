@@ -1,0 +1,12 @@
+// What the kernel says of this process's threads. Safe inside a failing call, as in sys.h.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// The stack pointer of a thread that is blocked in a system call. 0 if it is doing anything else,
+// or if the process is not dumpable.
+uintptr_t hr_task_waiting_sp(int tid);
+
+// True once a thread can no longer touch its stack.
+bool hr_task_gone(int pid, int tid);
