@@ -49,7 +49,9 @@ static hr_thread *new_record(const hr_creation *creation, const hr_attributes *a
   hr_request request = request_for(HR_THREAD_BLOCK_SIZE);
   do {
     hr_enter();
-    hr_family *family = hr_family_find(&creator, &asked, rule, described.name);
+    // Checked under the lock, so that hr_governor_pause() sees every thread that will be governed.
+    hr_family *family =
+        hr_governor.active ? hr_family_find(&creator, &asked, rule, described.name) : NULL;
     hr_thread *thread = family ? hr_thread_new() : NULL;
     if (thread != NULL) hr_thread_set_family(thread, family);
     hr_leave();
@@ -75,7 +77,10 @@ static bool try_stack(hr_thread *thread, const hr_request *request) {
   thread->told_guard = hr_thread_guard_to_tell(thread, span);
   if (span < family->policy.span) {
     if (request->shortage.bytes != 0) hr_pressure_begin(&request->shortage);
-    if (span < family->level) family->level = span;
+    if (span < family->level) {
+      family->level = span;
+      hr_list_move_all(&family->settled, &family->above);
+    }
     hr_event_add(HR_EVENT_SMALLER, family->policy.span - span, family);
     thread->resized = true;
   }
