@@ -1,5 +1,21 @@
 # The Android build of one ABI, with the NDK's toolchain file or cmake/BionicRig.cmake.
 
+file(GLOB jni_sources CONFIGURE_DEPENDS jni/*.c)
+target_sources(headroom_native PRIVATE ${jni_sources})
+set_target_properties(headroom_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_compile_options(hr_flags_native INTERFACE -Oz -flto -g)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(headroom_native PRIVATE -Oz -flto
+  LINKER:-z,max-page-size=16384,--icf=safe,--version-script=${exports})
+set_property(TARGET headroom_native APPEND PROPERTY LINK_DEPENDS ${exports})
+
+# lib/ keeps the symbols, for a crash reporter.
+set(stripped ${PROJECT_BINARY_DIR}/stripped/libheadroom.so)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/stripped)
+add_custom_command(OUTPUT ${stripped} DEPENDS headroom_native
+  COMMAND ${CMAKE_STRIP} -R .comment -o ${stripped} $<TARGET_FILE:headroom_native>)
+add_custom_target(headroom_stripped ALL DEPENDS ${stripped})
+
 set(BIONIC_RIG "" CACHE PATH "What tests/rigs/bionic/build.sh made, to build the tests as well")
 if(BIONIC_RIG)
   add_subdirectory(../tests/android/programs programs)

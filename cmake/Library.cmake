@@ -4,6 +4,7 @@ set(hr_src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB hr_core_sources CONFIGURE_DEPENDS
   ${hr_src}/os/*.c ${hr_src}/inspect/*.c ${hr_src}/governor/*.c ${hr_src}/art/*.c)
 file(GLOB hr_wrapper_sources CONFIGURE_DEPENDS ${hr_src}/hook/wrap_*.c)
+file(GLOB hr_got_sources CONFIGURE_DEPENDS ${hr_src}/hook/got/*.c)
 
 # `headroom run` preloads lib/headroom/$PLATFORM/libheadroom-preload.so. glibc's loader puts the
 # processor's name there, so that one path serves both word sizes. musl's takes it literally.
@@ -33,7 +34,16 @@ function(hr_native_abi)
   endif()
 endfunction()
 
-# hr_add_library(VARIANT FLAGS): the targets hr_core_VARIANT and headroom_preload_VARIANT. VARIANT is
+# hr_add_installable(TARGET VARIANT FOLDER): libheadroom.so, which headroom_install() puts to work.
+function(hr_add_installable target variant folder)
+  add_library(${target} SHARED)
+  target_link_libraries(${target} PRIVATE hr_installer_${variant}
+    -Wl,--whole-archive hr_core_${variant} -Wl,--no-whole-archive)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME headroom LIBRARY_OUTPUT_DIRECTORY ${folder})
+endfunction()
+
+# hr_add_library(VARIANT FLAGS): the targets hr_core_VARIANT, headroom_preload_VARIANT and
+# headroom_VARIANT. VARIANT is
 # `native`, or the ABI that FLAGS select.
 function(hr_add_library variant flags)
   set(abi ${variant})
@@ -66,4 +76,15 @@ function(hr_add_library variant flags)
   target_link_libraries(headroom_preload_${variant} PRIVATE hr_core_${variant})
   set_target_properties(headroom_preload_${variant} PROPERTIES
     OUTPUT_NAME headroom-preload LIBRARY_OUTPUT_DIRECTORY ${HEADROOM_LIBRARY_DIR}/${folder})
+
+  if(NOT abi STREQUAL musl)
+    add_library(hr_installer_${variant} OBJECT ${hr_wrapper_sources} ${hr_got_sources})
+    target_link_libraries(hr_installer_${variant} PUBLIC hr_flags_${variant})
+    # Its hook of dlsym must end in a tail call.
+    target_compile_options(hr_installer_${variant} PRIVATE $<$<C_COMPILER_ID:GNU>:-O2>)
+    hr_add_installable(headroom_${variant} ${variant} ${HEADROOM_LIBRARY_DIR}/${folder})
+  endif()
+  if(ANDROID)
+    set_target_properties(headroom_preload_${variant} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()

@@ -41,6 +41,32 @@ typedef struct {
 // Fills in `stats`. Pass sizeof *stats as `size`, so that later versions can add fields.
 void headroom_get_stats(headroom_stats *stats, size_t size);
 
+// Puts the governor into this process by patching its libraries, and those that load later. Threads
+// that are already running are not governed. Returns NULL; or, with the process left as it was, a
+// phrase that says why not, which stays valid. It may be called again at any time. Set options
+// first: at the first call, any in the environment override them.
+const char *headroom_install(void);
+
+// Stops governing new threads and calls, and undoes the patches. Governed threads run on safely:
+// the few patches that they need stay, until this is called after they have gone.
+void headroom_uninstall(void);
+
+// NULL if headroom_install() has made a feature active; otherwise a phrase that says why not. The
+// features are "monitoring", "elastic_stacks", "fixed_stacks" and "malloc_rescue".
+const char *headroom_why_not(const char *feature);
+
+typedef struct {
+  const char *name; // of a function of libc
+  // Takes the function to go on to, the caller's return address, and then the call's own arguments.
+  void (*wrapper)(void);
+  const char *library; // the one library whose calls are wanted; NULL for all
+} headroom_hook;
+
+// For an app that places hooks with a library of its own choice, such as bytehook: from now on
+// headroom_install() patches nothing. Route every listed call to its wrapper, then install. The
+// list ends with a row that has no name. Returns NULL if Headroom has been installed before.
+const headroom_hook *headroom_use_own_hooks(void);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

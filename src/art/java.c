@@ -17,10 +17,6 @@ enum {
   RELEASE_STRING_UTF_CHARS = 170,
   EXCEPTION_CHECK = 228,
 };
-enum { JNI_VERSION = 0x10006 };
-
-#define JNI(object, index, result, ...) \
-  ((result(*)(void *, ##__VA_ARGS__))(*(void ***)(object))[index])
 
 static void *_Atomic java_vm;
 
@@ -40,39 +36,41 @@ void hr_java_find_vm(const char *path) {
 
 void *hr_java_env(void) {
   void *vm = java_vm, *env = NULL;
-  return vm && JNI(vm, GET_ENV, int32_t, void **, int32_t)(vm, &env, JNI_VERSION) == 0 ? env : NULL;
+  return vm && HR_JNI(vm, GET_ENV, int32_t, void **, int32_t)(vm, &env, HR_JNI_VERSION) == 0 ? env
+                                                                                             : NULL;
 }
 
 static void *get_name_method(void *env) {
   static void *_Atomic method;
   if (method != NULL) return method;
-  void *class = JNI(env, FIND_CLASS, void *, const char *)(env, "java/lang/Thread");
+  void *class = HR_JNI(env, FIND_CLASS, void *, const char *)(env, "java/lang/Thread");
   if (class == NULL) return NULL;
-  method = JNI(env, GET_METHOD_ID, void *, void *, const char *, const char *)(
+  method = HR_JNI(env, GET_METHOD_ID, void *, void *, const char *, const char *)(
       env, class, "getName", "()Ljava/lang/String;");
-  JNI(env, DELETE_LOCAL_REF, void, void *)(env, class);
+  HR_JNI(env, DELETE_LOCAL_REF, void, void *)(env, class);
   return method;
 }
 
 void hr_java_thread_name(void *peer, char *name, size_t size) {
   name[0] = '\0';
   void *env = hr_java_env();
-  if (peer == NULL || env == NULL || JNI(env, EXCEPTION_CHECK, uint8_t)(env)) return;
+  if (peer == NULL || env == NULL || HR_JNI(env, EXCEPTION_CHECK, uint8_t)(env)) return;
   void *method = get_name_method(env), *string = NULL;
   if (method != NULL) {
     string =
-        JNI(env, CALL_OBJECT_METHOD_A, void *, void *, void *, void *)(env, peer, method, NULL);
+        HR_JNI(env, CALL_OBJECT_METHOD_A, void *, void *, void *, void *)(env, peer, method, NULL);
   }
-  if (JNI(env, EXCEPTION_CHECK, uint8_t)(env)) { // the creator may be at the end of its own stack
-    JNI(env, EXCEPTION_CLEAR, void)(env);
+  if (HR_JNI(env, EXCEPTION_CHECK,
+             uint8_t)(env)) { // the creator may be at the end of its own stack
+    HR_JNI(env, EXCEPTION_CLEAR, void)(env);
     return;
   }
   if (string == NULL) return;
   const char *text =
-      JNI(env, GET_STRING_UTF_CHARS, const char *, void *, void *)(env, string, NULL);
+      HR_JNI(env, GET_STRING_UTF_CHARS, const char *, void *, void *)(env, string, NULL);
   if (text != NULL) {
     snprintf(name, size, "%s", text);
-    JNI(env, RELEASE_STRING_UTF_CHARS, void, void *, const char *)(env, string, text);
+    HR_JNI(env, RELEASE_STRING_UTF_CHARS, void, void *, const char *)(env, string, text);
   }
-  JNI(env, DELETE_LOCAL_REF, void, void *)(env, string);
+  HR_JNI(env, DELETE_LOCAL_REF, void, void *)(env, string);
 }

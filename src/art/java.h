@@ -3,6 +3,13 @@
 
 #include <stddef.h>
 
+enum { HR_JNI_VERSION = 0x10006 };
+
+// The function at a place in the table of a JavaVM or a JNIEnv, given its result and other
+// parameters.
+#define HR_JNI(object, index, result, ...) \
+  ((result(*)(void *, ##__VA_ARGS__))(*(void ***)(object))[index])
+
 // Finds the VM in the library at `path`, unless it is known. It takes the loader's lock.
 void hr_java_find_vm(const char *path);
 // For a caller that was handed the JavaVM.

@@ -8,7 +8,10 @@
 #include "governor/thread.h"
 #include "os/say.h"
 
-#define COMPOSE(line, ...) snprintf((line)->text, sizeof(line)->text, __VA_ARGS__)
+hr_line hr_latest_line;
+
+#define COMPOSE(line, ...) \
+  (snprintf((line)->text, sizeof(line)->text, __VA_ARGS__), hr_latest_line = *(line))
 
 // One line covers both ways of running out of addresses, whatever was done about it.
 static bool first_time(hr_cause cause) {

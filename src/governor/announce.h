@@ -8,6 +8,9 @@ typedef struct {
   char text[320];
 } hr_line;
 
+// For a process whose standard error nobody reads.
+extern hr_line hr_latest_line;
+
 // These compose a line under the lock, unless it has been said before.
 void hr_announce_rescue(const hr_request *request, hr_line *line);
 void hr_announce_refusal(const hr_request *request, hr_line *line);

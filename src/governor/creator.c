@@ -22,14 +22,13 @@ static bool find_cached(hr_creator *creator) {
 
 static void look_up(hr_creator *creator) {
   hr_object site, start, program;
-  if (hr_object_at(creator->site, &site)) {
-    creator->builtin = hr_builtin_rule_for(&site);
-    const hr_runtime *runtime = hr_governor.runtime;
-    if (runtime != NULL && runtime->adopt(&site)) creator->runtime = runtime;
-  }
+  if (hr_object_at(creator->site, &site)) creator->builtin = hr_builtin_rule_for(&site);
   if (hr_object_at(creator->start, &start) && !creator->builtin && start.start != site.start) {
     creator->builtin = hr_builtin_rule_for(&start);
   }
+  // By the start routine, since the call may have come through another library's hook.
+  const hr_runtime *runtime = hr_governor.runtime;
+  if (runtime != NULL && runtime->adopt(&start)) creator->runtime = runtime;
   // Any thread of an interpreter's process may call into the interpreter.
   if (!creator->builtin && hr_object_program(&program) && program.start != site.start) {
     creator->builtin = hr_builtin_rule_for(&program);

@@ -23,7 +23,7 @@ hr_policy hr_policy_for(const hr_creator *creator, const hr_asked *asked, const 
   const hr_builtin_rule *builtin =
       creator->builtin && !asked->of_runtime ? creator->builtin : &no_rule;
   hr_policy policy = {.span = asked->span, .guard = asked->guard, .floor = builtin->floor};
-  if (asked->untouchable) return policy;
+  if (asked->untouchable || !HR_OWNS_STACKS) return policy;
 
   size_t fixed = 0;
   bool is_default = !asked->explicit_size && !builtin->keep;

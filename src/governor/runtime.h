@@ -22,7 +22,7 @@ typedef struct {
   size_t margin; // stack that a parked thread must keep below its stack pointer
 
   // These three run without the governor's lock.
-  // Whether `library`, which is creating a thread, is this runtime.
+  // Whether `library`, which holds a new thread's start routine, is this runtime.
   bool (*adopt)(const hr_object *library);
   // Describes a thread that it is about to create. False if it is a mere service thread.
   bool (*describe)(const hr_attributes *attributes, void *argument, hr_runtime_thread *thread);

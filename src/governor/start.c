@@ -3,6 +3,7 @@
 #include "governor/fork.h"
 #include "governor/lifecycle.h"
 #include "governor/options.h"
+#include "governor/reserve.h"
 #include "governor/state.h"
 #include "os/say.h"
 #include "os/sys.h"
@@ -37,6 +38,21 @@ void hr_governor_start(const hr_runtime *runtime) {
   if (hr_governor.pid != 0) return;
   hr_governor.runtime = runtime;
   pthread_once(&once, start);
+}
+
+bool hr_governor_pause(void) {
+  hr_fork_notice();
+  hr_enter();
+  hr_governor.active = false;
+  hr_reserve_release(SIZE_MAX);
+  hr_release_unused_stacks();
+  bool needed = false;
+  for (hr_thread *thread = NULL; !needed && (thread = hr_thread_next(thread)) != NULL;) {
+    needed = thread->creating || !thread->detached ||
+             (thread->stack.high != 0 && hr_thread_alive(thread));
+  }
+  hr_leave();
+  return needed;
 }
 
 void hr_governor_library_loaded(void) {

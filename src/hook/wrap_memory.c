@@ -27,14 +27,14 @@ static hr_request for_mapping(const char *call, size_t length, bool placed) {
   return (hr_request){.call = call, .bytes = hr_page_up(length), .placed = placed};
 }
 
-#define MAP(name)                                                                   \
-  int saved_errno = errno;                                                          \
-  void *start = HR_NEXT(name)(address, length, access, flags, fd, offset);          \
-  if (LIKELY(start != MAP_FAILED)) return start;                                    \
-  hr_request request = for_mapping("mmap", length, is_placed(flags));               \
-  RESCUE(request, start = hr_next.name(address, length, access, flags, fd, offset), \
-         start == MAP_FAILED && errno == ENOMEM);                                   \
-  if (start != MAP_FAILED) errno = saved_errno;                                     \
+#define MAP(name)                                                                    \
+  int saved_errno = errno;                                                           \
+  void *start = HR_NEXT(name)(address, length, access, flags, fd, offset);           \
+  if (LIKELY(start != MAP_FAILED)) return start;                                     \
+  hr_request request = for_mapping("mmap", length, is_placed(flags));                \
+  RESCUE(request, start = HR_NEXT(name)(address, length, access, flags, fd, offset), \
+         start == MAP_FAILED && errno == ENOMEM);                                    \
+  if (start != MAP_FAILED) errno = saved_errno;                                      \
   return start
 
 static bool is_placed(int flags) {
@@ -42,17 +42,18 @@ static bool is_placed(int flags) {
   return (flags & (MAP_FIXED | FIXED_NOREPLACE)) != 0;
 }
 
-void *hr_wrap_mmap(void *address, size_t length, int access, int flags, int fd, off_t offset) {
+void *HR_WRAPPER(mmap, void *address, size_t length, int access, int flags, int fd, off_t offset) {
   MAP(mmap);
 }
 
 #if defined(__GLIBC__) || defined(__ANDROID__)
-void *hr_wrap_mmap64(void *address, size_t length, int access, int flags, int fd, int64_t offset) {
+void *HR_WRAPPER(mmap64, void *address, size_t length, int access, int flags, int fd,
+                 int64_t offset) {
   MAP(mmap64);
 }
 #endif
 
-void *hr_wrap_mremap(void *old, size_t old_length, size_t length, int flags, ...) {
+void *HR_WRAPPER(mremap, void *old, size_t old_length, size_t length, int flags, ...) {
   va_list list;
   va_start(list, flags);
   void *wanted = (flags & ~MREMAP_MAYMOVE) != 0 ? va_arg(list, void *) : NULL;
@@ -63,18 +64,19 @@ void *hr_wrap_mremap(void *old, size_t old_length, size_t length, int flags, ...
   if (start != MAP_FAILED || flags != MREMAP_MAYMOVE || length <= old_length) return start;
   hr_request request =
       for_mapping("mremap", sizeof(long) == 8 ? length - old_length : length, false);
-  RESCUE(request, start = hr_next.mremap(old, old_length, length, flags),
+  RESCUE(request, start = HR_NEXT(mremap)(old, old_length, length, flags),
          start == MAP_FAILED && errno == ENOMEM);
   if (start != MAP_FAILED) errno = saved_errno;
   return start;
 }
 
-int hr_wrap_munmap(void *start, size_t length) {
+int HR_WRAPPER(munmap, void *start, size_t length) {
   int result = HR_NEXT(munmap)(start, length);
   if (hr_governor.pressure && result == 0) hr_pressure_note_free(length);
   return result;
 }
 
+#if !defined(__ANDROID__)
 static hr_request for_block(size_t size, size_t alignment) {
   bool absurd = size > PTRDIFF_MAX || alignment > PTRDIFF_MAX / 2;
   return (hr_request){.call = "malloc",
@@ -97,56 +99,56 @@ COLD static void *rescue_two(void *(*next)(size_t, size_t), size_t a, size_t b,
   return block;
 }
 
-void *hr_wrap_malloc(size_t size) {
+void *HR_WRAPPER(malloc, size_t size) {
   void *block = HR_NEXT(malloc)(size);
-  return LIKELY(block != NULL) ? block : rescue_one(hr_next.malloc, size);
+  return LIKELY(block != NULL) ? block : rescue_one(HR_NEXT(malloc), size);
 }
 
-COLD static void *rescue_calloc(size_t count, size_t size) {
+COLD static void *rescue_calloc(hr_call_calloc *next, size_t count, size_t size) {
   size_t total;
   if (__builtin_mul_overflow(count, size, &total)) return NULL;
-  return rescue_two(hr_next.calloc, count, size, for_block(total, 0));
+  return rescue_two(next, count, size, for_block(total, 0));
 }
 
-void *hr_wrap_calloc(size_t count, size_t size) {
+void *HR_WRAPPER(calloc, size_t count, size_t size) {
   void *block = HR_NEXT(calloc)(count, size);
-  return LIKELY(block != NULL) ? block : rescue_calloc(count, size);
+  return LIKELY(block != NULL) ? block : rescue_calloc(HR_NEXT(calloc), count, size);
 }
 
-COLD static void *rescue_realloc(void *old, size_t size) {
+COLD static void *rescue_realloc(hr_call_realloc *next, void *old, size_t size) {
   void *block = NULL;
   size_t held = sizeof(long) == 8 && old != NULL ? malloc_usable_size(old) : 0;
   bool by_mremap = held >= ALWAYS_MAPPED && held < size;
   hr_request request = for_block(by_mremap ? size - held : size, 0);
   if (by_mremap) request.slack += held;
-  RESCUE(request, block = hr_next.realloc(old, size), block == NULL && errno == ENOMEM);
+  RESCUE(request, block = next(old, size), block == NULL && errno == ENOMEM);
   return block;
 }
 
-void *hr_wrap_realloc(void *old, size_t size) {
+void *HR_WRAPPER(realloc, void *old, size_t size) {
   void *block = HR_NEXT(realloc)(old, size);
-  return LIKELY(block != NULL) || size == 0 ? block : rescue_realloc(old, size);
+  return LIKELY(block != NULL) || size == 0 ? block : rescue_realloc(HR_NEXT(realloc), old, size);
 }
 
-COLD static void free_under_pressure(void *block) {
+COLD static void free_under_pressure(hr_call_free *next, void *block) {
   size_t size = block != NULL ? malloc_usable_size(block) : 0;
-  HR_NEXT(free)(block);
+  next(block);
   hr_pressure_note_free(size);
 }
 
-void hr_wrap_free(void *block) {
+void HR_WRAPPER(free, void *block) {
   if (LIKELY(!atomic_load_explicit(&hr_governor.pressure, memory_order_relaxed))) {
     HR_NEXT(free)(block);
   } else {
-    free_under_pressure(block);
+    free_under_pressure(HR_NEXT(free), block);
   }
 }
 
-int hr_wrap_posix_memalign(void **block, size_t alignment, size_t size) {
+int HR_WRAPPER(posix_memalign, void **block, size_t alignment, size_t size) {
   int error = HR_NEXT(posix_memalign)(block, alignment, size);
   if (LIKELY(error != ENOMEM)) return error;
   hr_request request = for_block(size, alignment);
-  RESCUE(request, error = hr_next.posix_memalign(block, alignment, size), error == ENOMEM);
+  RESCUE(request, error = HR_NEXT(posix_memalign)(block, alignment, size), error == ENOMEM);
   return error;
 }
 
@@ -156,22 +158,23 @@ static void *align(void *(*next)(size_t, size_t), size_t alignment, size_t size)
                                : rescue_two(next, alignment, size, for_block(size, alignment));
 }
 
-void *hr_wrap_aligned_alloc(size_t alignment, size_t size) {
+void *HR_WRAPPER(aligned_alloc, size_t alignment, size_t size) {
   return align(HR_NEXT(aligned_alloc), alignment, size);
 }
 
-void *hr_wrap_memalign(size_t alignment, size_t size) {
+void *HR_WRAPPER(memalign, size_t alignment, size_t size) {
   return align(HR_NEXT(memalign), alignment, size);
 }
 
 #if defined(__GLIBC__)
-void *hr_wrap_valloc(size_t size) {
+void *HR_WRAPPER(valloc, size_t size) {
   void *block = HR_NEXT(valloc)(size);
-  return block != NULL ? block : rescue_one(hr_next.valloc, size);
+  return block != NULL ? block : rescue_one(HR_NEXT(valloc), size);
 }
 
-void *hr_wrap_pvalloc(size_t size) {
+void *HR_WRAPPER(pvalloc, size_t size) {
   void *block = HR_NEXT(pvalloc)(size);
-  return block != NULL ? block : rescue_one(hr_next.pvalloc, size);
+  return block != NULL ? block : rescue_one(HR_NEXT(pvalloc), size);
 }
+#endif
 #endif

@@ -10,6 +10,7 @@
 #include "governor/naming.h"
 #include "governor/park.h"
 #include "governor/start.h"
+#include "hook/got/nesting.h"
 #include "hook/wrappers.h"
 
 // C11's results, which glibc, musl and bionic number alike.
@@ -17,20 +18,29 @@ enum { THRD_SUCCESS = 0, THRD_ERROR = 2, THRD_NOMEM = 3 };
 enum { FUTEX_COMMAND = 127, FUTEX_WAIT = 0 };
 
 static int create(hr_creation creation) {
+#ifdef HR_PRELOAD
   hr_governor_start(&hr_art); // another library's constructor may run before ours
   creation.create = HR_NEXT(pthread_create);
   return hr_create(&creation);
+#else
+  if (!hr_nesting_enter()) return HR_NOT_GOVERNED;
+  int error = hr_create(&creation);
+  hr_nesting_leave();
+  return error;
+#endif
 }
 
-int hr_wrap_pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
-                           void *(*start)(void *), void *argument) {
-  int error = create((hr_creation){NULL, HR_CALLER, handle, attributes, start, NULL, argument});
+int HR_WRAPPER(pthread_create, pthread_t *handle, const pthread_attr_t *attributes,
+               void *(*start)(void *), void *argument) {
+  int error = create(
+      (hr_creation){HR_NEXT(pthread_create), HR_CALLER, handle, attributes, start, NULL, argument});
   return error == HR_NOT_GOVERNED ? HR_NEXT(pthread_create)(handle, attributes, start, argument)
                                   : error;
 }
 
-int hr_wrap_thrd_create(pthread_t *handle, int (*start)(void *), void *argument) {
-  int error = create((hr_creation){NULL, HR_CALLER, handle, NULL, NULL, start, argument});
+int HR_WRAPPER(thrd_create, pthread_t *handle, int (*start)(void *), void *argument) {
+  int error =
+      create((hr_creation){hr_next.pthread_create, HR_CALLER, handle, NULL, NULL, start, argument});
   if (error == HR_NOT_GOVERNED) return HR_NEXT(thrd_create)(handle, start, argument);
 #if !defined(__GLIBC__) && !defined(__ANDROID__)
   if (error == EAGAIN) return THRD_NOMEM;
@@ -47,34 +57,37 @@ int hr_wrap_thrd_create(pthread_t *handle, int (*start)(void *), void *argument)
   if (error == 0) hr_thread_joined(ticket);                                     \
   return error
 
-int hr_wrap_pthread_join(pthread_t handle, void **result) { JOIN(pthread_join, handle, result); }
+int HR_WRAPPER(pthread_join, pthread_t handle, void **result) {
+  JOIN(pthread_join, handle, result);
+}
 
-int hr_wrap_thrd_join(pthread_t handle, int *result) { JOIN(thrd_join, handle, result); }
+int HR_WRAPPER(thrd_join, pthread_t handle, int *result) { JOIN(thrd_join, handle, result); }
 
 #if !defined(__ANDROID__)
-int hr_wrap_pthread_tryjoin_np(pthread_t handle, void **result) {
+int HR_WRAPPER(pthread_tryjoin_np, pthread_t handle, void **result) {
   JOIN(pthread_tryjoin_np, handle, result);
 }
 
-int hr_wrap_pthread_timedjoin_np(pthread_t handle, void **result, const struct timespec *until) {
+int HR_WRAPPER(pthread_timedjoin_np, pthread_t handle, void **result,
+               const struct timespec *until) {
   JOIN(pthread_timedjoin_np, handle, result, until);
 }
 #endif
 
 #if defined(__GLIBC__)
-int hr_wrap_pthread_clockjoin_np(pthread_t handle, void **result, clockid_t clock,
-                                 const struct timespec *until) {
+int HR_WRAPPER(pthread_clockjoin_np, pthread_t handle, void **result, clockid_t clock,
+               const struct timespec *until) {
   JOIN(pthread_clockjoin_np, handle, result, clock, until);
 }
 #endif
 
 #if defined(__GLIBC__) && __SIZEOF_LONG__ == 4
-int hr_wrap___pthread_timedjoin_np64(pthread_t handle, void **result, const void *until) {
+int HR_WRAPPER(__pthread_timedjoin_np64, pthread_t handle, void **result, const void *until) {
   JOIN(__pthread_timedjoin_np64, handle, result, until);
 }
 
-int hr_wrap___pthread_clockjoin_np64(pthread_t handle, void **result, clockid_t clock,
-                                     const void *until) {
+int HR_WRAPPER(__pthread_clockjoin_np64, pthread_t handle, void **result, clockid_t clock,
+               const void *until) {
   JOIN(__pthread_clockjoin_np64, handle, result, clock, until);
 }
 #endif
@@ -86,11 +99,11 @@ static int detach(int (*next)(pthread_t), pthread_t handle) {
   return error;
 }
 
-int hr_wrap_pthread_detach(pthread_t handle) { return detach(HR_NEXT(pthread_detach), handle); }
+int HR_WRAPPER(pthread_detach, pthread_t handle) { return detach(HR_NEXT(pthread_detach), handle); }
 
-int hr_wrap_thrd_detach(pthread_t handle) { return detach(HR_NEXT(thrd_detach), handle); }
+int HR_WRAPPER(thrd_detach, pthread_t handle) { return detach(HR_NEXT(thrd_detach), handle); }
 
-int hr_wrap_pthread_getattr_np(pthread_t handle, pthread_attr_t *attributes) {
+int HR_WRAPPER(pthread_getattr_np, pthread_t handle, pthread_attr_t *attributes) {
   int error = HR_NEXT(pthread_getattr_np)(handle, attributes);
   hr_bounds bounds;
   if (error == 0 && hr_thread_tell_bounds(handle, HR_CALLER, &bounds)) {
@@ -99,7 +112,7 @@ int hr_wrap_pthread_getattr_np(pthread_t handle, pthread_attr_t *attributes) {
   return error;
 }
 
-int hr_wrap_pthread_setname_np(pthread_t handle, const char *name) {
+int HR_WRAPPER(pthread_setname_np, pthread_t handle, const char *name) {
   int error = HR_NEXT(pthread_setname_np)(handle, name);
   if (error == 0) hr_thread_named(handle, name);
   return error;
@@ -110,7 +123,7 @@ static void read_arguments(va_list list, long *arguments, int count) {
   for (int i = 0; i < count; i++) arguments[i] = va_arg(list, long);
 }
 
-int hr_wrap_prctl(int option, ...) {
+int HR_WRAPPER(prctl, int option, ...) {
   long a[4];
   va_list list;
   va_start(list, option);
@@ -125,7 +138,7 @@ int hr_wrap_prctl(int option, ...) {
 }
 
 // ART waits through this function, for locks, conditions and parks alike.
-long hr_wrap_syscall(long number, ...) {
+long HR_WRAPPER(syscall, long number, ...) {
   long a[6];
   va_list list;
   va_start(list, number);

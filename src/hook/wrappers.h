@@ -9,34 +9,41 @@
 #include <sys/types.h>
 #include <time.h>
 
-// In the preloaded library each wrapper is exported under the name of what it wraps.
-#ifdef HR_PRELOAD
-#define HR_SYMBOL(name) __asm__(#name) __attribute__((visibility("default")))
-#else
-#define HR_SYMBOL(name)
-#endif
-
-#define HR_CALL(result, name, parameters) result hr_wrap_##name parameters HR_SYMBOL(name);
+#define HR_CALL(result, name, parameters) typedef result hr_call_##name parameters;
 #include "hook/calls.def"
 #undef HR_CALL
 
+// The function that the loader binds each name to.
 typedef struct {
-#define HR_CALL(result, name, parameters) result(*name) parameters;
+#define HR_CALL(result, name, parameters) hr_call_##name *name;
 #include "hook/calls.def"
 #undef HR_CALL
 } hr_next_calls;
 
 extern hr_next_calls hr_next __attribute__((visibility("hidden")));
 
-// The next definition of a function. A preloaded wrapper may be called before any constructor.
+// A wrapper is defined as `RESULT HR_WRAPPER(name, parameters...)`. In its body, HR_NEXT(name) is
+// where this call goes on to, and HR_CALLER the address that it returns to.
 #ifdef HR_PRELOAD
+// Each is exported under the name of what it wraps, and may be called before any constructor.
+#define HR_WRAPPER(name, ...) hr_wrap_##name(__VA_ARGS__)
+#define HR_SYMBOL(name) __asm__(#name) __attribute__((visibility("default")))
+#define HR_CALLER ((uintptr_t)__builtin_return_address(0))
 void *hr_resolve(void *slot, const char *name) __attribute__((cold));
-#define HR_NEXT(name)                        \
-  (__builtin_expect(hr_next.name != NULL, 1) \
-       ? hr_next.name                        \
-       : (__typeof__(hr_next.name))hr_resolve(&hr_next.name, #name))
+#define HR_NEXT(name)                                       \
+  (__builtin_expect(hr_next.name != NULL, 1) ? hr_next.name \
+                                             : (hr_call_##name *)hr_resolve(&hr_next.name, #name))
 #else
-#define HR_NEXT(name) hr_next.name
+// A patched slot passes both, since it may lead on to another hooker: see got/lanes.h.
+#define HR_WRAPPER(name, ...) \
+  hr_wrap_##name(hr_call_##name *next_##name, uintptr_t caller __attribute__((unused)), __VA_ARGS__)
+#define HR_SYMBOL(name)
+#define HR_CALLER caller
+#define HR_NEXT(name) next_##name
 #endif
 
-#define HR_CALLER ((uintptr_t)__builtin_return_address(0))
+#define HR_UNPACK(...) __VA_ARGS__
+#define HR_CALL(result, name, parameters) \
+  result HR_WRAPPER(name, HR_UNPACK parameters) HR_SYMBOL(name);
+#include "hook/calls.def"
+#undef HR_CALL

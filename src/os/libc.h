@@ -12,6 +12,13 @@
 #define HR_LIBC_STACK_CACHE ((size_t)0)
 #endif
 
+// 64-bit Android has addresses to spare, and bionic tags and shadows only stacks that it mapped.
+#if defined(__ANDROID__) && defined(__LP64__)
+#define HR_OWNS_STACKS false
+#else
+#define HR_OWNS_STACKS true
+#endif
+
 // A pthread_create call's attributes, with libc's defaults filled in.
 typedef struct {
   pthread_attr_t attributes;

@@ -81,7 +81,7 @@ bool hr_object_mentions(const hr_object *object, const char *text) {
   size_t size = 0;
   for (const ElfW(Dyn) *d = (const ElfW(Dyn) *)(object->bias + dynamic->p_vaddr); d->d_tag; d++) {
     if (d->d_tag == DT_STRTAB) strings = d->d_un.d_ptr;
-    if (d->d_tag == DT_STRSZ) size = d->d_un.d_val;
+    if (d->d_tag == DT_STRSZ) size = (size_t)d->d_un.d_val;
   }
   if (strings < object->start) strings += object->bias; // only glibc relocates this table
   return strings != 0 && strings >= object->start && strings + size <= object->end &&

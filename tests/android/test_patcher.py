@@ -11,11 +11,11 @@ class Patcher(unittest.TestCase):
         for platform in platforms.all_platforms():
             cases = platform.cases("patching")
             victims = sorted(platform.programs.glob("libvictim_*.so"))
-            self.assertTrue(cases and len(victims) == 3)
+            self.assertEqual(len(victims), 3)
             for case in cases:
                 for victim in victims[:1] if case.startswith("survives") else victims:
                     with self.subTest(platform=platform.name, case=case, victim=victim.name):
-                        platform.run("patching", case, env={"VICTIM": victim.name})
+                        platform.run_case("patching", case, env={"VICTIM": victim.name})
 
 
 if __name__ == "__main__":

@@ -37,10 +37,10 @@ uint64_t hr_images_version(void) {
   return version;
 }
 
-const char *hr_image_name(const struct dl_phdr_info *image) {
-  if (!image->dlpi_name) return "";
+bool hr_image_is(const struct dl_phdr_info *image, const char *start) {
+  if (!image->dlpi_name) return false;
   const char *slash = strrchr(image->dlpi_name, '/');
-  return slash ? slash + 1 : image->dlpi_name;
+  return strncmp(slash ? slash + 1 : image->dlpi_name, start, strlen(start)) == 0;
 }
 
 static void visit_if_readable(const struct walk *walk, const struct dl_phdr_info *image) {

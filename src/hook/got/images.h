@@ -15,5 +15,5 @@ uint64_t hr_images_visit(hr_image_visitor *visit, void *context);
 // A number that changes whenever a library is loaded, or 0 if the loader keeps no count.
 uint64_t hr_images_version(void);
 
-// The last part of an image's path.
-const char *hr_image_name(const struct dl_phdr_info *image);
+// Whether the last part of an image's path starts with `start`.
+bool hr_image_is(const struct dl_phdr_info *image, const char *start);

@@ -48,7 +48,7 @@ static int match_loader_call(const char *name, void *found) {
 
 static void look_for_loader_call(const struct dl_phdr_info *image, void *found) {
   struct hr_module module;
-  if (strcmp(hr_image_name(image), libdl) == 0 && hr_module_open(&module, image)) {
+  if (hr_image_is(image, libdl) && hr_module_open(&module, image)) {
     hr_slots_visit(&module, false, match_loader_call, NULL, found);
   }
 }

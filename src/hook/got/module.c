@@ -40,7 +40,7 @@ static void read_entry(struct hr_module *module, const ElfW(Dyn) * entry) {
   struct hr_relocation_table *jump = &module->tables[HR_JUMP_TABLE];
   struct hr_relocation_table *data = &module->tables[HR_DATA_TABLE];
   struct hr_relocation_table *packed = &module->tables[HR_PACKED_TABLE];
-  uintptr_t value = entry->d_un.d_val;
+  uintptr_t value = entry->d_un.d_ptr;
   // clang-format off
   switch (entry->d_tag) {
     case DT_SYMTAB: module->symbols = table_at(module->image, value); break;

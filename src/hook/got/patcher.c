@@ -50,12 +50,8 @@ struct job {
 
 static hr_got_set bit(size_t hook) { return (hr_got_set)1 << hook; }
 
-static bool is_named(const struct dl_phdr_info *image, const char *start) {
-  return strncmp(hr_image_name(image), start, strlen(start)) == 0;
-}
-
 static bool is_off_limits(const struct dl_phdr_info *image) {
-  return hr_module_segment(image, (uintptr_t)hooks) || is_named(image, "ld-linux");
+  return hr_module_segment(image, (uintptr_t)hooks) || hr_image_is(image, "ld-linux");
 }
 
 // A jump slot that is not bound yet leads back into its own library's PLT, and from there to the
@@ -86,7 +82,7 @@ static bool is_new(const struct dl_phdr_info *image) {
 static void note_definitions(const struct dl_phdr_info *image, void *first_time) {
   struct hr_module module;
   pthread_mutex_lock(&lock);
-  if (is_new(image) && !is_named(image, "ld-linux") && hr_module_open(&module, image)) {
+  if (is_new(image) && !hr_image_is(image, "ld-linux") && hr_module_open(&module, image)) {
     for (size_t i = 0; i < hook_count; i++) {
       uintptr_t address =
           binds_lazily || !definitions[i] ? hr_module_lookup(&module, hooks[i].name) : 0;
@@ -158,7 +154,7 @@ static void update_slot(int match, uintptr_t *slot, enum hr_slot_kind kind, void
 static hr_got_set hooks_for(const struct dl_phdr_info *image, bool is_libc) {
   hr_got_set set = 0;
   for (size_t i = 0; i < hook_count; i++) {
-    if (hooks[i].library ? is_named(image, hooks[i].library) : !is_libc || hooks[i].in_libc) {
+    if (hooks[i].library ? hr_image_is(image, hooks[i].library) : !is_libc || hooks[i].in_libc) {
       set |= bit(i);
     }
   }
@@ -166,13 +162,13 @@ static hr_got_set hooks_for(const struct dl_phdr_info *image, bool is_libc) {
 }
 
 static void update_library(const struct dl_phdr_info *image, struct sweep *sweep) {
-  bool is_libc = is_named(image, "libc.so");
+  bool is_libc = hr_image_is(image, "libc.so");
   struct job job = {.image = image,
                     .report = &sweep->report,
                     .eligible = hooks_for(image, is_libc),
                     .wanted = in_place,
                     .may_chain = sweep->all ? sweep->added : in_place,
-                    .vital = is_named(image, vital_library)};
+                    .vital = hr_image_is(image, vital_library)};
   struct hr_module module;
   if (!is_off_limits(image) && hr_module_open(&module, image)) {
     hr_slots_visit(&module, is_libc, match_hook, update_slot, &job);

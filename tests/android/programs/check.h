@@ -1,29 +1,46 @@
-// Assertions for programs that also run on bionic, where there is no cmocka.
+// Test cases in programs that also run on bionic, where there is no cmocka.
 #pragma once
 
 #include <dlfcn.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
-#define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
+#include "headroom.h"
+#include "support/crowd.h"
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-
-static inline _Noreturn void fail(const char *file, int line, const char *condition) {
-  fprintf(stderr, "%s:%d: not true: %s\n", file, line, condition);
-  _exit(1);
-}
 
 static inline void *open_library(const char *name) {
   void *library = dlopen(name, RTLD_LAZY);
-  if (!library) fail(name, 0, dlerror());
+  if (!library) puts(dlerror());
+  CHECK(library);
   return library;
 }
 
 static inline void *symbol(void *library, const char *name) {
   void *address = dlsym(library, name);
-  if (!address) fail(name, 0, "it is defined");
+  CHECK(address);
   return address;
+}
+
+static inline headroom_stats stats(void) {
+  headroom_stats now;
+  headroom_get_stats(&now, sizeof now);
+  return now;
+}
+
+// What is mapped, by the map itself: under qemu-user, statm describes the emulator.
+static inline uint64_t mapped_by_maps(void) {
+  static char text[1 << 20];
+  int file = open("/proc/self/maps", O_RDONLY);
+  size_t length = 0;
+  for (ssize_t got; (got = read(file, text + length, sizeof text - 1 - length)) > 0;) length += got;
+  close(file);
+  text[length] = '\0';
+  uint64_t total = 0;
+  for (char *line = text; *line; line = strchr(line, '\n') + 1) {
+    uint64_t start = strtoull(line, &line, 16);
+    total += strtoull(line + 1, &line, 16) - start;
+  }
+  return total;
 }
 
 struct test_case {
@@ -39,6 +56,7 @@ static inline int run_case(const struct test_case *cases, size_t count, int argc
     if (argc == 1) puts(cases[i].name);
     if (argc == 1 || strcmp(argv[1], cases[i].name) != 0) continue;
     cases[i].run();
+    puts("passed=1");
     return 0;
   }
   return argc != 1;

@@ -7,11 +7,9 @@
 #include <sys/mman.h>
 
 #include "check.h"
-#include "hook/got/images.h"
 #include "hook/got/lanes.h"
 #include "hook/got/patcher.h"
-#include "hook/got/slots.h"
-#include "os/sys.h"
+#include "other_hooker.h"
 
 enum { OURS = 1000000, THEIRS = 20000000, ALL = 0xf };
 typedef unsigned getter(void);
@@ -55,36 +53,14 @@ static bool is_writable(const void *address) {
   return writable;
 }
 
-// Another SDK's hook on the victim's getppid. Like many, it leaves the page writable.
 static uintptr_t *their_slot;
 static getter *their_next;
 static unsigned add_theirs(void) { return their_next() + THEIRS; }
 
-static int match_getppid(const char *name, void *unused) {
-  (void)unused;
-  return strcmp(name, "getppid") == 0 ? 0 : -1;
-}
-
-static void keep_slot(int match, uintptr_t *slot, enum hr_slot_kind kind, void *unused) {
-  (void)match, (void)kind, (void)unused;
-  their_slot = slot;
-}
-
-static void find_slot(const struct dl_phdr_info *image, void *unused) {
-  struct hr_module module;
-  if (strcmp(hr_image_name(image), victim_name) == 0 && hr_module_open(&module, image)) {
-    hr_slots_visit(&module, false, match_getppid, keep_slot, unused);
-  }
-}
-
 static void hook_as_another_sdk(void *victim) {
   jump_adds(victim); // binds the slot
-  hr_images_visit(find_slot, NULL);
-  uintptr_t page = sysconf(_SC_PAGESIZE);
-  CHECK(their_slot);
-  CHECK(mprotect((void *)((uintptr_t)their_slot & -page), page, PROT_READ | PROT_WRITE) == 0);
-  their_next = (getter *)*their_slot;
-  *their_slot = (uintptr_t)add_theirs;
+  their_slot = find_slot(victim_name, "getppid");
+  their_next = (getter *)overwrite_slot(their_slot, (uintptr_t)add_theirs);
 }
 
 static void patches_and_restores_every_kind_of_slot(void) {

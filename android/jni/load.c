@@ -1,0 +1,27 @@
+// Registers the native methods, so that the library need not export them.
+#include "art/java.h"
+#include "natives.h"
+
+#define STRING "Ljava/lang/String;"
+
+static const JNINativeMethod methods[] = {
+    {"install", "([" STRING "[" STRING ")" STRING, (void *)hr_jni_install},
+    {"uninstall", "()V", (void *)hr_jni_uninstall},
+    {"whyNot", "(" STRING ")" STRING, (void *)hr_jni_why_not},
+    {"snapshot", "([J[J[B)I", (void *)hr_jni_snapshot},
+    {"countEvents", "([JZ)V", (void *)hr_jni_count_events},
+};
+
+JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved) {
+  (void)reserved;
+  hr_java_set_vm(vm);
+  JNIEnv *env = hr_java_env();
+  if (env == NULL) return JNI_ERR;
+  jclass class = (*env)->FindClass(env, "dev/headroom/Native");
+  if (class == NULL) { // the app uses the C API alone
+    (*env)->ExceptionClear(env);
+    return JNI_VERSION_1_6;
+  }
+  jint count = sizeof methods / sizeof *methods;
+  return (*env)->RegisterNatives(env, class, methods, count) == 0 ? JNI_VERSION_1_6 : JNI_ERR;
+}

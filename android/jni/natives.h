@@ -1,0 +1,12 @@
+// The native methods of dev.headroom.Native, whose contracts are there.
+#pragma once
+
+#include <jni.h>
+
+jstring hr_jni_install(JNIEnv *env, jclass class, jobjectArray names, jobjectArray values);
+void hr_jni_uninstall(JNIEnv *env, jclass class);
+jstring hr_jni_why_not(JNIEnv *env, jclass class, jstring feature);
+
+jint hr_jni_snapshot(JNIEnv *env, jclass class, jlongArray totals, jlongArray family_figures,
+                     jbyteArray texts);
+void hr_jni_count_events(JNIEnv *env, jclass class, jlongArray counts, jboolean wait);

@@ -1,0 +1,138 @@
+// The front end for a process that is already running: the functions of headroom.h that install
+// and remove the governor.
+#include <errno.h>
+#include <strings.h>
+
+#include "art/art.h"
+#include "art/java.h"
+#include "art/probe.h"
+#include "governor/options.h"
+#include "governor/start.h"
+#include "governor/state.h"
+#include "headroom.h"
+#include "hook/got/hooks.h"
+#include "hook/got/images.h"
+#include "hook/got/module.h"
+
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER; // guards all that follows
+static bool caller_hooks;
+static bool prepared;
+static const char *obstacle; // what preparing found; it does not go away
+static struct hr_got_report placed;
+
+typedef int32_t created_vms_function(void **vms, int32_t most, int32_t *count);
+
+struct neighbours {
+  bool preloaded;
+  created_vms_function *created_vms; // libart's
+};
+
+// An app may not dlopen libart, from Android 7.
+static void note_neighbour(const struct dl_phdr_info *image, void *data) {
+  struct neighbours *found = data;
+  struct hr_module art;
+  found->preloaded |= hr_image_is(image, "libheadroom-preload");
+  if (hr_image_is(image, HR_ART_LIBRARY) && hr_module_open(&art, image)) {
+    found->created_vms = (created_vms_function *)hr_module_lookup(&art, "JNI_GetCreatedJavaVMs");
+  }
+}
+
+static const char *check_art(created_vms_function *created_vms) {
+  void *vm = hr_java_vm();
+  int32_t count = 0;
+  if (vm != NULL && created_vms == NULL) {
+    return "libart.so is not among this library's neighbours: the VM is not ART, or this ABI is "
+           "being translated";
+  }
+  if (vm == NULL && created_vms != NULL && created_vms(&vm, 1, &count) == 0 && count == 1) {
+    hr_java_set_vm(vm);
+  }
+  return hr_java_vm() != NULL ? hr_art_probe() : NULL;
+}
+
+// Everything that can be checked without changing the process comes first.
+static const char *prepare(void) {
+  if (prepared) return obstacle;
+  struct neighbours found = {0};
+  hr_images_visit(note_neighbour, &found);
+  if (found.preloaded) return "the process is governed already, by `headroom run`";
+  const char *problem = check_art(found.created_vms);
+  if (problem != NULL) return problem;
+
+  prepared = true;
+  hr_hooks_define();
+  hr_governor_start(&hr_art);
+  if (!hr_governor.active) obstacle = "the program has a sanitizer, or no thread key is left";
+  hr_governor.active = false; // until every hook is in place
+  return obstacle;
+}
+
+static void withdraw(void) {
+  bool needed = hr_governor_pause();
+  if (!caller_hooks) placed = hr_got_apply(needed ? hr_hooks_for_live_threads() : 0);
+}
+
+static const char *place_hooks(void) {
+  if (caller_hooks) return NULL;
+  placed = hr_got_apply(hr_hooks_all());
+  if (hr_java_vm() == NULL || (hr_hooks_for_art() & ~placed.in_vital) == 0) return NULL;
+  withdraw();
+  return "libart's calls to libc cannot be intercepted";
+}
+
+const char *headroom_install(void) {
+  int saved_errno = errno;
+  pthread_mutex_lock(&turn);
+  const char *problem = prepare();
+  if (problem == NULL && !hr_governor.active) problem = place_hooks();
+  if (problem == NULL) hr_governor.active = true;
+  pthread_mutex_unlock(&turn);
+  errno = saved_errno;
+  return problem;
+}
+
+void headroom_uninstall(void) {
+  pthread_mutex_lock(&turn);
+  if (prepared && obstacle == NULL) withdraw();
+  pthread_mutex_unlock(&turn);
+}
+
+const headroom_hook *headroom_use_own_hooks(void) {
+  pthread_mutex_lock(&turn);
+  caller_hooks |= !prepared;
+  const headroom_hook *hooks = caller_hooks ? hr_hooks_list() : NULL;
+  pthread_mutex_unlock(&turn);
+  return hooks;
+}
+
+static const char *why_not_acting(void) {
+  if (!HR_OWNS_STACKS)
+    return "a 64-bit process does not run out of addresses, so it is only observed";
+  return hr_options.observe ? "observe mode is on" : NULL;
+}
+
+static const char *why_not_elastic(void) {
+  return hr_options.elastic ? NULL : "the option `elastic` is off";
+}
+
+static const char *why_not_allocator(void) {
+  if (caller_hooks) return "the app places the hooks, so this is not known";
+  return placed.in_libc & hr_hooks_for_allocator() ? why_not_elastic()
+                                                   : "libc's own calls cannot be intercepted";
+}
+
+const char *headroom_why_not(const char *feature) {
+  const char *reason;
+  if (!hr_governor.active) return "Headroom is not installed";
+  if (strcasecmp(feature, "monitoring") == 0) return NULL;
+  if (strcasecmp(feature, "elastic_stacks") == 0) {
+    reason = why_not_elastic();
+  } else if (strcasecmp(feature, "fixed_stacks") == 0) {
+    reason = hr_options.stack_size != 0 ? NULL : "no stack size is set";
+  } else if (strcasecmp(feature, "malloc_rescue") == 0) {
+    reason = why_not_allocator();
+  } else {
+    return "there is no such feature";
+  }
+  return why_not_acting() != NULL ? why_not_acting() : reason;
+}
