@@ -14,11 +14,18 @@ android_build = set -e; for abi in $(ANDROID_ABIS); do \
     --no-warn-unused-cli > /dev/null; \
   cmake --build build/android/$$abi --target $(1); done
 
-.PHONY: android-tools android-tests
+.PHONY: aar apk android-tools android-tests
 
 android-tools:
 	@scripts/install-packages build test-android
 	@tests/rigs/bionic/build.sh $(RIG_CACHE)
 
-android-tests: android-tools
+aar: android-tools
+	@$(call android_build,headroom_stripped)
+	@android/package.py $(BIONIC_RIG)/android.jar $(ANDROID_ABIS)
+
+apk: aar
+	@android/sample/build.sh $(BIONIC_RIG) build/dist
+
+android-tests: apk
 	@$(call android_build,all)

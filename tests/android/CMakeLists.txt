@@ -6,8 +6,27 @@ hr_unit_test(test_relocations SOURCES hook/got/relocations.c)
 add_test(NAME android_build COMMAND make -s -C ${PROJECT_SOURCE_DIR} android-tests)
 set_tests_properties(android_build PROPERTIES FIXTURES_SETUP android)
 
+# The AAR's library, but for the glibc that the ART rig runs on.
+find_program(JAVAC javac REQUIRED)
+file(REAL_PATH ${JAVAC} javac)
+cmake_path(GET javac PARENT_PATH jdk_bin)
+add_library(jni_headers INTERFACE)
+target_include_directories(jni_headers SYSTEM INTERFACE ${jdk_bin}/../include ${jdk_bin}/../include/linux)
+hr_add_installable(headroom_for_art i686 ${PROJECT_BINARY_DIR}/programs/art)
+file(GLOB jni_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/android/jni/*.c)
+target_sources(headroom_for_art PRIVATE ${jni_sources})
+target_link_libraries(headroom_for_art PRIVATE jni_headers)
+
+add_library(odd_art SHARED odd_art.c)
+target_link_libraries(odd_art PRIVATE hr_base jni_headers -m32)
+target_compile_options(odd_art PRIVATE -m32)
+set_target_properties(odd_art PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs/art)
+
 hr_python_test(test_patcher)
-set_tests_properties(test_patcher PROPERTIES FIXTURES_REQUIRED android)
+hr_python_test(test_install)
+hr_python_test(test_java_api STORM)
+hr_python_test(test_packages)
+set_tests_properties(test_patcher test_install test_java_api test_packages PROPERTIES FIXTURES_REQUIRED android)
 
 # Only for clang-tidy: see the compile_flags.txt of the rig.
 set(rig ${PROJECT_SOURCE_DIR}/tests/rigs/bionic)

@@ -1,0 +1,35 @@
+package dev.headroom;
+
+import android.content.Context;
+import android.util.Log;
+
+/** All that needs the Android framework. Every other class runs on ART alone. */
+final class AndroidApp implements Listener {
+  private static final String TAG = "Headroom";
+  private static final long RECLAIM_LOG_INTERVAL_NANOS = 5_000_000_000L;
+  private static final AndroidApp LOGGER = new AndroidApp();
+
+  private long nextReclaimLog = System.nanoTime();
+
+  private AndroidApp() {}
+
+  static Status install(Context context, Config config) {
+    Status status = Installer.install(config);
+    Log.i(TAG, context.getPackageName() + ": " + status);
+    if (status.isInstalled()) {
+      Dispatcher.add(LOGGER);
+    }
+    return status;
+  }
+
+  @Override
+  public void onEvent(Event event, Snapshot snapshot) {
+    if (event == Event.RECLAIM) {
+      if (System.nanoTime() - nextReclaimLog < 0) {
+        return;
+      }
+      nextReclaimLog = System.nanoTime() + RECLAIM_LOG_INTERVAL_NANOS;
+    }
+    Log.w(TAG, event + ": " + snapshot);
+  }
+}

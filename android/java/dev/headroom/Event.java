@@ -1,0 +1,15 @@
+package dev.headroom;
+
+/** What a {@link Listener} hears of. */
+public enum Event {
+  // android/jni/report.c counts them in this order.
+
+  /** A call found no addresses left, and Headroom began to act. */
+  PRESSURE,
+  /** Headroom took addresses back, or started a thread with a smaller stack. */
+  RECLAIM,
+  /** A call failed with its usual error. {@link Snapshot#getNote} says why. */
+  REFUSAL,
+  /** The pressure is over, and new threads have their full stacks again. */
+  CALM,
+}

@@ -1,0 +1,44 @@
+package dev.headroom;
+
+/** libheadroom.so. The C side is android/jni, which registers these methods by name. */
+final class Native {
+  static final String NOT_INSTALLED = "Headroom is not installed";
+
+  private static volatile boolean loaded;
+
+  private Native() {}
+
+  /** Returns why the library cannot be loaded, or null. The other methods need it loaded. */
+  static synchronized String load() {
+    try {
+      if (!loaded) {
+        System.loadLibrary("headroom");
+      }
+      loaded = true;
+      return null;
+    } catch (LinkageError | SecurityException e) {
+      return "libheadroom.so did not load: " + e.getMessage();
+    }
+  }
+
+  static boolean isLoaded() {
+    return loaded;
+  }
+
+  /** Options that are not named get their defaults. Returns why nothing changed, or null. */
+  static native String install(String[] names, String[] values);
+
+  static native void uninstall();
+
+  /** Null if the feature with this name is active. */
+  static native String whyNot(String feature);
+
+  /** Fills in the arrays as {@link Snapshot} reads them, and returns the number of families. */
+  static native int snapshot(long[] totals, long[] familyFigures, byte[] texts);
+
+  /**
+   * Fills in how often each {@link Event} has happened. With `wait`, it first waits until those
+   * counts differ from the ones passed in.
+   */
+  static native void countEvents(long[] counts, boolean wait);
+}

@@ -1,0 +1,69 @@
+"""The Java API on real ART with no preload, beside `headroom run`; and what installing costs."""
+
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import harness
+from governed import fields, governed
+
+sys.path.insert(0, str(harness.ROOT / "tests/android"))
+import app
+import platforms
+
+STORM = ["Storm", 1600, 14000]
+HALVED = harness.BUILD / "programs/halved32.so"
+LIBRARIES = 300
+RUNS = 9
+
+
+def threads(version: int, *arguments: object, **options: object) -> int:
+    with harness.storm():
+        return fields(app.run(version, *arguments, *STORM, **options))["threads"]
+
+
+def storms() -> None:
+    print("| ART | Stock | Halved | `headroom run` | `Headroom.install` | Fixed at 512K, no ladder |")
+    print("|---|---|---|---|---|---|")
+    for version in harness.ART_VERSIONS:
+        stock = threads(version)
+        halved = threads(version, env={"ART_PRELOAD": HALVED})
+        preloaded = threads(version, before=governed([]))
+        installed = threads(version, "Installed")
+        fixed = threads(version, "Installed", "stack-size=512K", "elastic=off")
+        print(f"| {version} | {stock} | {halved} | {preloaded} ({preloaded / halved:.2f}x halved) "
+              f"| {installed} ({installed / halved:.2f}x halved) | {fixed} ({fixed / stock:.2f}x stock) |")
+
+
+def copies(library: Path, folder: str) -> list[Path]:
+    return [shutil.copy(library, Path(folder, f"libcopy{i}.so")) for i in range(LIBRARIES)]
+
+
+def report(where: str, results: list) -> None:
+    times = sorted(fields(result)["install_us"] / 1000 for result in results)
+    print(f"| {where} | {statistics.median(times):.2f} | {times[0]:.2f} to {times[-1]:.2f} |")
+
+
+def install_times() -> None:
+    print(f"\n| First install, with {LIBRARIES} libraries that all need patches | Median ms | Range |")
+    print("|---|---|---|")
+    for platform in platforms.all_platforms():
+        if not platform.emulator:
+            with tempfile.TemporaryDirectory() as folder:
+                libraries = copies(platform.programs / "libspawner.so", folder)
+                report(f"C, {platform.name}", [platform.run("install_time", *libraries) for _ in range(RUNS)])
+    with tempfile.TemporaryDirectory() as folder:
+        copies(platforms.glibc(32).programs / "libspawner.so", folder)
+        for version in harness.ART_VERSIONS:
+            path = f"{app.LIBRARIES}:{folder}"
+            report(f"Java, ART {version}",
+                   [app.run(version, "Api", "installTime", LIBRARIES, libraries=path) for _ in range(RUNS)])
+
+
+if __name__ == "__main__":
+    harness.run(["make", "-C", harness.ROOT, "android-tests"], timeout=600, check=True)
+    app.dex()
+    storms()
+    install_times()
