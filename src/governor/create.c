@@ -94,7 +94,7 @@ static bool equip(hr_thread *thread, hr_request *request, hr_bounds *bounds) {
     hr_enter();
     hr_reap_some();
     if (request->attempts == 0 && family->policy.owned) {
-      if (hr_governor.pressure && family->level < family->policy.span) hr_pressure_relax(NULL);
+      if (hr_governor.pressure && family->level < family->policy.span) hr_pressure_relax(0);
       request->bytes = family->level < family->policy.span ? family->level : family->policy.span;
       request->shrinkable = family;
     }

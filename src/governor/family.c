@@ -56,7 +56,7 @@ hr_family *hr_family_find(const hr_creator *creator, const hr_asked *asked, cons
 }
 
 void hr_family_clear(hr_family *family) {
-  family->members = family->unjoined = family->records = 0;
+  family->members = family->shrunk = family->unjoined = family->records = 0;
   family->level = family->policy.span;
   hr_list_init(&family->above);
   hr_list_init(&family->settled);

@@ -20,6 +20,7 @@ typedef struct {
   char label[16];                 // the last name that a native member was given, folded
 
   size_t members;  // alive
+  size_t shrunk;   // alive, with less than the full span
   size_t unjoined; // exited, and neither joined nor detached
   size_t records;  // hr_threads that point here
   uint64_t created, trims;

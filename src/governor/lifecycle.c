@@ -21,7 +21,8 @@ static bool is_gone(const hr_thread *thread) {
 }
 
 static void release(hr_thread *thread) {
-  hr_stack stack = thread->stack, freed = stack;
+  hr_stack stack = thread->stack;
+  uintptr_t freed_end = stack.high;
   thread->stack = (hr_stack){0};
   // A pooled stack could stand where a trimmed one wants to regrow.
   if (thread->resized || hr_governor.pressure || hr_threads.shrunk > 0 || !hr_governor.active) {
@@ -30,7 +31,7 @@ static void release(hr_thread *thread) {
     hr_stack_recycle(&stack, thread->told);
   }
   hr_thread_delete(thread);
-  hr_pressure_relax(freed.high != 0 ? &freed : NULL);
+  hr_pressure_relax(freed_end);
 }
 
 // Moves a thread on after any change to its flags.
@@ -95,7 +96,7 @@ void hr_thread_end(void *record) {
   mark_exited(self);
   hr_reap_some();
   settle(self);
-  hr_pressure_relax(NULL);
+  hr_pressure_relax(0);
   hr_leave();
   // As glibc does for its own: the pages go back now, though the addresses stay.
   uintptr_t sp = (uintptr_t)__builtin_frame_address(0);

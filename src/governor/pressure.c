@@ -8,7 +8,6 @@
 #include "governor/state.h"
 #include "os/sys.h"
 
-// Smaller frees are too many to follow.
 #define NOTABLE_FREE (128 * HR_KB)
 // A program that hovers at its limit would be trimmed and regrown on every call. After this many
 // returns of pressure in quick succession, it must free more before it is calm.
@@ -28,7 +27,7 @@ void hr_pressure_begin(const hr_shortage *shortage) {
   const hr_event *calm = hr_event_latest(HR_EVENT_CALM);
   quick_returns = calm && hr_sys_now() - calm->time < HR_SECOND / 10 ? quick_returns + 1 : 0;
   if (quick_returns >= MOST_QUICK_RETURNS) calm_room += (int64_t)hr_options.cushion;
-  hr_governor.pressure = true;
+  hr_governor.pressure = hr_governor.follow_frees = true;
   hr_event_add(HR_EVENT_PRESSURE, shortage->bytes, NULL);
 }
 
@@ -64,21 +63,35 @@ static bool could_be_calm(void) {
          (int64_t)(space.room + hr_reserve_held()) - (int64_t)hr_threads.reclaimed >= calm_room;
 }
 
-// Those that could grow into `freed`, or all if that is NULL.
-static void regrow_stacks(const hr_stack *freed) {
-  for (hr_thread *thread = NULL; hr_threads.shrunk > 0 && (thread = hr_thread_next(thread));) {
-    if (!hr_thread_alive(thread) || thread->family == NULL) continue;
-    const hr_stack *stack = &thread->stack;
-    if (freed == NULL ||
-        (freed->high <= stack->low && stack->high - freed->high < thread->family->policy.span)) {
-      hr_regrow(thread);
-    }
+static bool could_use(const hr_thread *thread, uintptr_t freed_end) {
+  const hr_stack *stack = &thread->stack;
+  return freed_end <= stack->low && stack->high - freed_end < thread->family->policy.span;
+}
+
+// Those that could grow into a range that ends at `freed_end`, or all if that is 0.
+static void regrow_family(hr_family *family, uintptr_t freed_end) {
+  hr_link waiting;
+  hr_list_init(&waiting);
+  hr_list_move_all(&family->above, &waiting);
+  hr_list_move_all(&family->resting, &waiting);
+  hr_list_move_all(&family->settled, &waiting);
+  while (!hr_list_empty(&waiting)) {
+    hr_thread *thread = (hr_thread *)waiting.next;
+    hr_list_move(&thread->link, &family->above);
+    if (freed_end == 0 || could_use(thread, freed_end)) hr_regrow(thread);
   }
 }
 
-void hr_pressure_relax(const hr_stack *freed) {
+static void regrow_stacks(uintptr_t freed_end) {
+  for (size_t i = 0; i < hr_family_count; i++) {
+    if (hr_families[i].shrunk > 0) regrow_family(&hr_families[i], freed_end);
+  }
+  hr_governor.follow_frees = hr_threads.shrunk > 0;
+}
+
+void hr_pressure_relax(uintptr_t freed_end) {
   if (!hr_governor.pressure) {
-    if (freed != NULL) regrow_stacks(freed);
+    if (freed_end != 0 && hr_governor.follow_frees) regrow_stacks(freed_end);
     return;
   }
   if (!could_be_calm()) return;
@@ -88,12 +101,14 @@ void hr_pressure_relax(const hr_stack *freed) {
     family->level = family->policy.span;
   }
   uint64_t before = hr_threads.reclaimed;
-  regrow_stacks(NULL);
+  regrow_stacks(0);
   hr_event_add(HR_EVENT_CALM, before - hr_threads.reclaimed, NULL);
 }
 
-void hr_pressure_note_free(size_t bytes) {
-  if (bytes < NOTABLE_FREE || !hr_try_enter(10 * HR_MILLISECOND)) return;
-  hr_pressure_relax(NULL);
+void hr_pressure_note_free(uintptr_t start, size_t bytes) {
+  // Under pressure small frees are too many to follow. In calm, one page can be what is in the way.
+  size_t least = hr_governor.pressure ? NOTABLE_FREE : hr_page_size() - 4 * sizeof(size_t);
+  if (bytes < least || !hr_try_enter(10 * HR_MILLISECOND)) return;
+  hr_pressure_relax(hr_page_up(start + bytes));
   hr_leave();
 }

@@ -6,7 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "governor/stack.h"
 #include "os/pages.h"
 
 // What was true when a call failed, before anything was taken.
@@ -24,9 +23,10 @@ void hr_pressure_begin(const hr_shortage *shortage);
 // is whole; in calm it is.
 bool hr_pressure_keep_margins(void);
 
-// Addresses were given back: ends pressure if it can, and regrows what it can. `freed` is the stack
-// that went, or NULL.
-void hr_pressure_relax(const hr_stack *freed);
+// Addresses were given back: ends pressure if it can, and regrows what it can. `freed_end` is the
+// end of the range that went, or 0.
+void hr_pressure_relax(uintptr_t freed_end);
 
-// The same after `bytes` were freed by a memory call. It needs no lock, and never waits long.
-void hr_pressure_note_free(size_t bytes);
+// The same after a memory call, while hr_governor.follow_frees is set. It needs no lock, and never
+// waits long.
+void hr_pressure_note_free(uintptr_t start, size_t bytes);

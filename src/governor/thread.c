@@ -123,6 +123,7 @@ void hr_thread_count(hr_thread *thread) {
   family->members++;
   hr_threads.alive++;
   hr_threads.with_spare += thread->stack.spare != 0;
+  family->shrunk += shortfall(thread, family->policy.span) != 0;
   hr_threads.shrunk += shortfall(thread, family->policy.span) != 0;
   hr_threads.reclaimed += shortfall(thread, family->policy.span);
   hr_threads.trimmed += shortfall(thread, thread->born_span);
@@ -137,6 +138,7 @@ void hr_thread_uncount(hr_thread *thread) {
   family->members--;
   hr_threads.alive--;
   hr_threads.with_spare -= thread->stack.spare != 0;
+  family->shrunk -= shortfall(thread, family->policy.span) != 0;
   hr_threads.shrunk -= shortfall(thread, family->policy.span) != 0;
   hr_threads.reclaimed -= shortfall(thread, family->policy.span);
   hr_threads.trimmed -= shortfall(thread, thread->born_span);

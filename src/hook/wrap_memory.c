@@ -72,7 +72,7 @@ void *HR_WRAPPER(mremap, void *old, size_t old_length, size_t length, int flags,
 
 int HR_WRAPPER(munmap, void *start, size_t length) {
   int result = HR_NEXT(munmap)(start, length);
-  if (hr_governor.pressure && result == 0) hr_pressure_note_free(length);
+  if (hr_governor.follow_frees && result == 0) hr_pressure_note_free((uintptr_t)start, length);
   return result;
 }
 
@@ -130,17 +130,17 @@ void *HR_WRAPPER(realloc, void *old, size_t size) {
   return LIKELY(block != NULL) || size == 0 ? block : rescue_realloc(HR_NEXT(realloc), old, size);
 }
 
-COLD static void free_under_pressure(hr_call_free *next, void *block) {
+COLD static void free_and_follow(hr_call_free *next, void *block) {
   size_t size = block != NULL ? malloc_usable_size(block) : 0;
   next(block);
-  hr_pressure_note_free(size);
+  hr_pressure_note_free((uintptr_t)block, size);
 }
 
 void HR_WRAPPER(free, void *block) {
-  if (LIKELY(!atomic_load_explicit(&hr_governor.pressure, memory_order_relaxed))) {
+  if (LIKELY(!atomic_load_explicit(&hr_governor.follow_frees, memory_order_relaxed))) {
     HR_NEXT(free)(block);
   } else {
-    free_under_pressure(HR_NEXT(free), block);
+    free_and_follow(HR_NEXT(free), block);
   }
 }
 

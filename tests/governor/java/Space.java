@@ -7,5 +7,6 @@ final class Space {
   /** Reserves addresses, as an app's libraries and graphics would. */
   static native boolean ballast(int megabytes);
 
-  static native int mappedKb();
+  /** What is mapped, less what malloc holds, which it may keep long after a storm. */
+  static native int kbOutsideMalloc();
 }

@@ -3,16 +3,21 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Storm BALLAST_MB MOST: parks threads until one is refused. Then every 40th overflows its stack
- * twice, and all exit. Prints what it saw as NAME=VALUE.
+ * Storm BALLAST_MB MOST [count]: parks threads until one is refused. With "count" that is all.
+ * Otherwise every 40th then overflows its stack twice, and all exit. Prints NAME=VALUE lines.
  */
 public class Storm {
   static final Semaphore started = new Semaphore(0);
   static final AtomicInteger overflows = new AtomicInteger();
 
+  // The handler keeps ART from inlining it, which would make each stack trace ten times as long.
   static void recurse(int[] depth) {
-    depth[0]++;
-    recurse(depth);
+    try {
+      depth[0]++;
+      recurse(depth);
+    } catch (IllegalStateException never) {
+      depth[0] = 0;
+    }
   }
 
   /** The frames that fit on the calling thread's stack. */
@@ -44,6 +49,7 @@ public class Storm {
     }
 
     int end() throws InterruptedException {
+      released.countDown();
       join();
       return depth;
     }
@@ -74,41 +80,45 @@ public class Storm {
     return depthOfNewThread(name);
   }
 
+  static int settledKb() throws InterruptedException {
+    Thread.sleep(200); // a joined Java thread is still on its stack for a moment
+    Runtime.getRuntime().gc();
+    return Space.kbOutsideMalloc();
+  }
+
   public static void main(String[] args) throws Exception {
     Parked[] threads = new Parked[Math.min(Integer.parseInt(args[1]), 20_000)];
-    if (!Space.ballast(Integer.parseInt(args[0])))
-      throw new AssertionError("no room for ballast");
-    System.out.println("calm_depth=" + settledDepth("calm"));
-    CountDownLatch divers = new CountDownLatch(1), rest = new CountDownLatch(1);
-    CountDownLatch last = new CountDownLatch(1);
-    Parked bystander = new Parked("com.example.app.bystander", divers, true).begin();
-    Parked survivor = new Parked("pool-1-thread-0", last, true).begin();
-    System.out.println("kb_before=" + Space.mappedKb());
+    boolean countOnly = args.length > 2;
+    if (!countOnly) System.out.println("calm_depth=" + settledDepth("calm"));
+    Parked bystander = new Parked("com.example.app.bystander", new CountDownLatch(1), true).begin();
+    Parked survivor = new Parked("pool-1-thread-0", new CountDownLatch(1), true).begin();
+    if (!Space.ballast(Integer.parseInt(args[0]))) throw new AssertionError("no room for ballast");
+    if (!countOnly) System.out.println("kb_before=" + settledKb());
 
+    CountDownLatch crowd = new CountDownLatch(1);
     int count = 0;
     String ending = "limit";
     try {
       for (; count < threads.length; count++) {
         boolean dives = count % 40 == 0;
-        threads[count] = new Parked("pool-1-thread-" + count, dives ? divers : rest, dives).begin();
+        CountDownLatch released = dives ? new CountDownLatch(1) : crowd;
+        threads[count] = new Parked("pool-1-thread-" + count, released, dives).begin();
       }
     } catch (OutOfMemoryError e) {
       ending = e.getMessage();
     }
     System.out.println("threads=" + count + "\nending=" + ending);
+    if (countOnly) Runtime.getRuntime().halt(0);
 
     overflows.set(0);
-    divers.countDown();
     int deepest = 0;
     for (int i = 0; i < count; i += 40) deepest = Math.max(deepest, threads[i].end());
-    System.out.println("bystander_depth=" + bystander.end() + "\nstorm_depth=" + deepest);
-    System.out.println("uncaught=" + (2 * ((count + 39) / 40 + 1) - overflows.get()));
-    rest.countDown();
+    System.out.println("uncaught=" + (2 * ((count + 39) / 40) - overflows.get()));
+    System.out.println("storm_depth=" + deepest + "\nbystander_depth=" + bystander.end());
     for (int i = 0; i < count; i++) threads[i].end();
-    Thread.sleep(100); // a joined Java thread is still on its stack for a moment
+    threads = null;
+    System.out.println("kb_after=" + settledKb());
     System.out.println("later_depth=" + depthOfNewThread("pool-1-thread-1"));
-    last.countDown();
     System.out.println("survivor_depth=" + survivor.end());
-    System.out.println("kb_after=" + Space.mappedKb());
   }
 }

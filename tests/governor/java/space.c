@@ -1,5 +1,6 @@
 // The native half of Space.java.
 #include <jni.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -12,12 +13,13 @@ JNIEXPORT jboolean Java_Space_ballast(JNIEnv *env, jclass class, jint megabytes)
   return 1;
 }
 
-JNIEXPORT jint Java_Space_mappedKb(JNIEnv *env, jclass class) {
+JNIEXPORT jint Java_Space_kbOutsideMalloc(JNIEnv *env, jclass class) {
   (void)env, (void)class;
   char text[64] = "";
   FILE *file = fopen("/proc/self/statm", "r");
   if (file == NULL) return -1;
   jint pages = fgets(text, sizeof text, file) ? (jint)strtol(text, NULL, 10) : -1;
   fclose(file);
-  return pages * 4;
+  struct mallinfo heap = mallinfo(); // the rig's headers are older than mallinfo2
+  return pages * 4 - (jint)(((unsigned)heap.arena + (unsigned)heap.hblkhd) / 1024);
 }
