@@ -4,6 +4,9 @@
 
 #include "os/pages.h"
 
+// CPython counts frames, 1,000 by default. The largest, in recursion through sorted(), need 2,464K.
+#define PYTHON_FLOOR (2624 * HR_KB)
+
 static const hr_builtin_rule rules[] = {
     // ART's service threads. Its Java threads are handled by src/art.
     {"ART", .file = "libart*.so*", .keep = true, .owns_guard = true},
@@ -20,9 +23,8 @@ static const hr_builtin_rule rules[] = {
     {"Dart", .file = "libflutter*.so", .mention = "Dart_CreateIsolate", .keep = true},
     // Graphics drivers compile shaders on these threads.
     {"hwui", .file = "libhwui.so", .keep = true},
-    // It counts frames, 1,000 by default, and some take over 1.5K of C stack.
-    {"CPython", .mention = "PyGILState_Ensure", .floor = 2 * HR_MB},
-    {"CPython", .mention = "libpython", .floor = 2 * HR_MB},
+    {"CPython", .mention = "PyGILState_Ensure", .floor = PYTHON_FLOOR},
+    {"CPython", .mention = "libpython", .floor = PYTHON_FLOOR},
 };
 
 const hr_builtin_rule *hr_builtin_rule_for(const hr_object *object) {

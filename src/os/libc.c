@@ -103,9 +103,9 @@ void hr_libc_cap_arenas(void) {
   if (!space.limited || getenv("MALLOC_ARENA_MAX") || (tunables && strstr(tunables, "arena_max"))) {
     return;
   }
-  uint64_t allowed = 1 + space.size / 4 / arena_size; // the first arena reserves nothing
-  if (allowed < arenas_per_core * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN)) {
-    mallopt(M_ARENA_MAX, (int)allowed);
-  }
+  // The first arena reserves nothing.
+  uint64_t others = arenas_per_core * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) - 1;
+  if (others * arena_size > space.size / 4)
+    mallopt(M_ARENA_MAX, (int)(1 + space.size / 8 / arena_size));
 #endif
 }

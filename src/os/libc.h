@@ -52,5 +52,6 @@ size_t hr_libc_top_overhead(void);
 // Gives malloc's free memory back to the system. It takes malloc's locks.
 void hr_libc_release_free_memory(void);
 
-// Keeps glibc's malloc arenas within a quarter of RLIMIT_AS, unless the user has set their number.
+// If glibc's malloc arenas could take over a quarter of RLIMIT_AS, keeps them within an eighth,
+// unless the user has set their number.
 void hr_libc_cap_arenas(void);
