@@ -9,6 +9,7 @@
 #include "cli/cli.h"
 #include "cli/run_options.h"
 #include "cli/run_program.h"
+#include "os/say.h"
 
 enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
 
@@ -65,6 +66,9 @@ int hr_cli_run(int argc, char **argv) {
   const char *why = hr_program_read(command[0], &program) ? obstacle(&program, folder) : NULL;
   if (why != NULL) hr_cli_error("cannot govern %s, as %s; running it anyway", program.path, why);
 
+  char errors[HR_SAY_IDENTITY_SIZE];
+  hr_say_identify(errors);
+  setenv(HR_SAY_VARIABLE, errors, 1);
   preload(folder); // in any case, for its children
   execvp(command[0], command);
   int error = errno;

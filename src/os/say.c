@@ -6,30 +6,37 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "os/sys.h"
 
-static struct {
-  bool open;
-  uint64_t device, inode;
-} original;
+static char original[HR_SAY_IDENTITY_SIZE];
+
+void hr_say_identify(char identity[HR_SAY_IDENTITY_SIZE]) {
+  struct stat status;
+  if (fstat(STDERR_FILENO, &status) != 0) status = (struct stat){0};
+  snprintf(identity, HR_SAY_IDENTITY_SIZE, "%llx:%llx", (unsigned long long)status.st_dev,
+           (unsigned long long)status.st_ino);
+}
 
 void hr_say_start(void) {
-  struct stat status;
-  if (fstat(STDERR_FILENO, &status) != 0) return;
-  original.device = status.st_dev;
-  original.inode = status.st_ino;
-  original.open = true;
+  const char *inherited = getenv(HR_SAY_VARIABLE);
+  if (inherited == NULL) {
+    hr_say_identify(original);
+  } else {
+    snprintf(original, sizeof original, "%s", inherited);
+  }
 }
 
 static bool may_write(void) {
-  struct stat status;
+  char now[HR_SAY_IDENTITY_SIZE];
   struct pollfd output = {.fd = STDERR_FILENO, .events = POLLOUT};
   const long no_wait[2] = {0, 0};
-  return original.open && fstat(STDERR_FILENO, &status) == 0 && status.st_dev == original.device &&
-         status.st_ino == original.inode && hr_syscall(SYS_ppoll, &output, 1, no_wait) == 1 &&
+  hr_say_identify(now);
+  return strcmp(now, original) == 0 && hr_syscall(SYS_ppoll, &output, 1, no_wait) == 1 &&
          output.revents == POLLOUT;
 }
 

@@ -1,7 +1,15 @@
 // The library's few lines on standard error.
 #pragma once
 
-// Notes which file descriptor 2 is.
+// `headroom run` puts the identity of its own standard error here. A child whose parent captures
+// its errors then adds nothing to them.
+#define HR_SAY_VARIABLE "HEADROOM_STDERR"
+enum { HR_SAY_IDENTITY_SIZE = 40 };
+
+// Writes text that tells the file on descriptor 2 from any other.
+void hr_say_identify(char identity[HR_SAY_IDENTITY_SIZE]);
+
+// Notes the one file that may be written to: that of HR_SAY_VARIABLE, or else descriptor 2's.
 void hr_say_start(void);
 
 // Writes "headroom: MESSAGE", with anything but printable ASCII as '?'. It writes nothing if
