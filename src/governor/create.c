@@ -77,10 +77,7 @@ static bool try_stack(hr_thread *thread, const hr_request *request) {
   thread->told_guard = hr_thread_guard_to_tell(thread, span);
   if (span < family->policy.span) {
     if (request->shortage.bytes != 0) hr_pressure_begin(&request->shortage);
-    if (span < family->level) {
-      family->level = span;
-      hr_list_move_all(&family->settled, &family->above);
-    }
+    hr_family_lower_level(family, span);
     hr_event_add(HR_EVENT_SMALLER, family->policy.span - span, family);
     thread->resized = true;
   }

@@ -86,6 +86,12 @@ size_t hr_family_halve(const hr_family *family, size_t span) {
   return half < span ? half : span;
 }
 
+void hr_family_lower_level(hr_family *family, size_t level) {
+  if (level >= family->level) return;
+  family->level = level;
+  hr_list_move_all(&family->settled, &family->above);
+}
+
 size_t hr_family_guard(const hr_family *family, size_t span) {
   if (span >= family->policy.span) return family->policy.guard;
   return larger(hr_stack_guard_for(span), family->asked.guard);

@@ -90,11 +90,9 @@ bool hr_stacks_can_free(uint64_t bytes, size_t least_members) {
 }
 
 static bool lower_level(hr_family *family) {
-  size_t level = hr_family_halve(family, family->level);
-  if (level == family->level || hr_list_empty(&family->settled)) return false;
-  family->level = level;
-  hr_list_move_all(&family->settled, &family->above);
-  return true;
+  if (hr_list_empty(&family->settled)) return false;
+  hr_family_lower_level(family, hr_family_halve(family, family->level));
+  return !hr_list_empty(&family->above);
 }
 
 static uint64_t free_from(hr_family *family, uint64_t bytes) {

@@ -9,8 +9,11 @@
 #include "os/sys.h"
 
 // A sanitizer keeps shadow memory and bounds for each stack.
-extern char __asan_init[] __attribute__((weak)), __hwasan_init[] __attribute__((weak));
-extern char __msan_init[] __attribute__((weak)), __tsan_init[] __attribute__((weak));
+#define WEAK __attribute__((weak, visibility("default")))
+WEAK void __asan_init(void);
+WEAK void __hwasan_init(void);
+WEAK void __msan_init(void);
+WEAK void __tsan_init(void);
 
 static void complain(const char *sentence) { hr_say("%s; ignored", sentence); }
 

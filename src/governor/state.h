@@ -14,8 +14,8 @@
 
 typedef struct {
   hr_lock lock;
-  atomic_bool active;   // new calls are governed
-  atomic_bool pressure; // see pressure.h
+  atomic_bool active;       // new calls are governed
+  atomic_bool pressure;     // see pressure.h
   atomic_bool follow_frees; // a free may end pressure, or let a stack regrow
   atomic_int pid;
   pthread_key_t key; // each governed thread's hr_thread
