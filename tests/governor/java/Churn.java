@@ -23,15 +23,18 @@ public class Churn {
     for (int round = random.nextInt(6); round >= 0; round--) {
       LockSupport.parkNanos(random.nextInt(20_000_000));
       int n = random.nextInt(100);
-      if (sumTo(n) != n * (n + 1L) / 2) wrong.incrementAndGet();
+      if (sumTo(n) != n * (n + 1L) / 2)
+        wrong.incrementAndGet();
     }
-    if (random.nextInt(50) == 0 && Storm.depth() < 100) wrong.incrementAndGet();
+    if (random.nextInt(50) == 0 && Storm.depth() < 100)
+      wrong.incrementAndGet();
     finished.incrementAndGet();
   }
 
   public static void main(String[] args) throws Exception {
     work(new Random(0));
-    if (!Space.ballast(Integer.parseInt(args[0]))) throw new AssertionError("no room for ballast");
+    if (!Space.ballast(Integer.parseInt(args[0])))
+      throw new AssertionError("no room for ballast");
     long deadline = System.nanoTime() + Long.parseLong(args[1]) * 1_000_000_000L;
     Random seeds = new Random(1);
     int started = 1;

@@ -89,11 +89,14 @@ public class Storm {
   public static void main(String[] args) throws Exception {
     Parked[] threads = new Parked[Math.min(Integer.parseInt(args[1]), 20_000)];
     boolean countOnly = args.length > 2;
-    if (!countOnly) System.out.println("calm_depth=" + settledDepth("calm"));
+    if (!countOnly)
+      System.out.println("calm_depth=" + settledDepth("calm"));
     Parked bystander = new Parked("com.example.app.bystander", new CountDownLatch(1), true).begin();
     Parked survivor = new Parked("pool-1-thread-0", new CountDownLatch(1), true).begin();
-    if (!Space.ballast(Integer.parseInt(args[0]))) throw new AssertionError("no room for ballast");
-    if (!countOnly) System.out.println("kb_before=" + settledKb());
+    if (!Space.ballast(Integer.parseInt(args[0])))
+      throw new AssertionError("no room for ballast");
+    if (!countOnly)
+      System.out.println("kb_before=" + settledKb());
 
     CountDownLatch crowd = new CountDownLatch(1);
     int count = 0;
@@ -108,7 +111,8 @@ public class Storm {
       ending = e.getMessage();
     }
     System.out.println("threads=" + count + "\nending=" + ending);
-    if (countOnly) Runtime.getRuntime().halt(0);
+    if (countOnly)
+      Runtime.getRuntime().halt(0);
 
     overflows.set(0);
     int deepest = 0;

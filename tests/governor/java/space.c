@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // the rig's headers have no mallinfo2
+
 JNIEXPORT jboolean Java_Space_ballast(JNIEnv *env, jclass class, jint megabytes) {
   (void)env, (void)class;
   for (int i = 0; i < megabytes / 4; i++) {
@@ -20,6 +22,6 @@ JNIEXPORT jint Java_Space_kbOutsideMalloc(JNIEnv *env, jclass class) {
   if (file == NULL) return -1;
   jint pages = fgets(text, sizeof text, file) ? (jint)strtol(text, NULL, 10) : -1;
   fclose(file);
-  struct mallinfo heap = mallinfo(); // the rig's headers are older than mallinfo2
+  struct mallinfo heap = mallinfo();
   return pages * 4 - (jint)(((unsigned)heap.arena + (unsigned)heap.hblkhd) / 1024);
 }
