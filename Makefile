@@ -3,12 +3,16 @@
 # Real runtimes take minutes to build, so they are kept outside the checkout.
 export RIG_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headroom-rigs
 
-.PHONY: all test bench lint test-build rigs clean
+.PHONY: all demo test bench lint test-build rigs clean
 
 all:
 	@scripts/install-packages build
 	@cmake --preset default --log-level=WARNING > /dev/null
 	@cmake --build build
+
+demo: all
+	@scripts/install-packages demo
+	@scripts/demo
 
 test-build:
 	@scripts/install-packages build 'test*'

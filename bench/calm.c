@@ -1,4 +1,5 @@
 // calm threads|malloc: times work that never runs out of anything. Prints nanoseconds an operation.
+// calm memory: prints the bytes of addresses at start, and for each thread.
 #include "support/crowd.h"
 
 enum { THREAD_ROUNDS = 2000, ALLOCATORS = 4, ALLOCATIONS = 1000000, LIVE = 1024 };
@@ -36,8 +37,19 @@ static void allocate_together(void) {
   for (size_t i = 0; i < ALLOCATORS; i++) pthread_join(threads[i], NULL);
 }
 
+static void print_memory(void) {
+  static crowd people;
+  size_t at_start = mapped_bytes();
+  CHECK(crowd_add(&people, THREAD_ROUNDS, just_park) == THREAD_ROUNDS);
+  printf("at_start=%zu\nper_thread=%zu\n", at_start, (mapped_bytes() - at_start) / THREAD_ROUNDS);
+}
+
 int main(int argc, char **argv) {
   CHECK(argc == 2);
+  if (strcmp(argv[1], "memory") == 0) {
+    print_memory();
+    return 0;
+  }
   bool threads = strcmp(argv[1], "threads") == 0;
   uint64_t start = nanoseconds();
   threads ? create_and_join() : allocate_together();
