@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <time.h>
 
 #if defined(__x86_64__)
@@ -29,14 +30,27 @@ long hr_syscall6(long number, long a, long b, long c, long d, long e, long f) {
 #define PUSH(r) "push %" r "\n .cfi_adjust_cfa_offset 4\n .cfi_rel_offset %" r ", 0\n"
 #define POP(r) "pop %" r "\n .cfi_adjust_cfa_offset -4\n .cfi_restore %" r "\n"
 // clang-format off
-__asm__(".pushsection .text\n .globl hr_syscall6\n .hidden hr_syscall6\n"
-        ".type hr_syscall6, @function\n hr_syscall6: .cfi_startproc\n"
+__asm__(".pushsection .text\n .globl hr_enter_kernel\n .hidden hr_enter_kernel\n"
+        ".type hr_enter_kernel, @function\n hr_enter_kernel: .cfi_startproc\n"
         PUSH("ebp") PUSH("edi") PUSH("esi") PUSH("ebx")
         "mov 20(%esp), %eax\n mov 24(%esp), %ebx\n mov 28(%esp), %ecx\n mov 32(%esp), %edx\n"
-        "mov 36(%esp), %esi\n mov 40(%esp), %edi\n mov 44(%esp), %ebp\n int $0x80\n"
+        "mov 36(%esp), %esi\n mov 40(%esp), %edi\n mov 44(%esp), %ebp\n"
+        "cmpl $0, 48(%esp)\n je 1f\n call *48(%esp)\n jmp 2f\n 1: int $0x80\n 2:\n"
         POP("ebx") POP("esi") POP("edi") POP("ebp")
-        "ret\n .cfi_endproc\n .size hr_syscall6, . - hr_syscall6\n .popsection");
+        "ret\n .cfi_endproc\n .size hr_enter_kernel, . - hr_enter_kernel\n .popsection");
 // clang-format on
+__attribute__((visibility("hidden"))) long hr_enter_kernel(long number, long a, long b, long c,
+                                                           long d, long e, long f, uintptr_t entry);
+
+// In a virtual machine, the interrupt can cost 25 times what the kernel's own entry point does.
+static uintptr_t fast_entry;
+__attribute__((constructor)) static void find_fast_entry(void) {
+  fast_entry = getauxval(AT_SYSINFO);
+}
+
+long hr_syscall6(long number, long a, long b, long c, long d, long e, long f) {
+  return hr_enter_kernel(number, a, b, c, d, e, f, fast_entry);
+}
 #elif defined(__arm__)
 // The number goes in r7, which is Thumb's frame pointer, so inline assembly cannot ask for it.
 __asm__(
