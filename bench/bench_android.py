@@ -1,4 +1,4 @@
-"""The Java API on real ART with no preload, beside `headroom run`; and what installing costs."""
+"""The Java API on real ART with no preload, and what installing costs."""
 
 import shutil
 import statistics
@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import harness
-from governed import fields, governed
+from governed import fields
 
 sys.path.insert(0, str(harness.ROOT / "tests/android"))
 import app
@@ -24,16 +24,20 @@ def threads(version: int, *arguments: object, **options: object) -> int:
         return fields(app.run(version, *arguments, *STORM, **options))["threads"]
 
 
+def baseline(version: int, **env: object) -> int:
+    """Without Headroom, ART may abort once it is full; quietly, since its report takes a minute."""
+    return threads(version, env={"ANDROID_LOG_TAGS": "*:s", **env}, check=False)
+
+
 def storms() -> None:
-    print("| ART | Stock | Halved | `headroom run` | `Headroom.install` | Fixed at 512K, no ladder |")
-    print("|---|---|---|---|---|---|")
+    print("| ART | Stock | Halved | `Headroom.install` | Fixed at 512K, no ladder |")
+    print("|---|---|---|---|---|")
     for version in harness.ART_VERSIONS:
-        stock = threads(version)
-        halved = threads(version, env={"ART_PRELOAD": HALVED})
-        preloaded = threads(version, before=governed([]))
+        stock = baseline(version)
+        halved = baseline(version, ART_PRELOAD=HALVED)
         installed = threads(version, "Installed")
         fixed = threads(version, "Installed", "stack-size=512K", "elastic=off")
-        print(f"| {version} | {stock} | {halved} | {preloaded} ({preloaded / halved:.2f}x halved) "
+        print(f"| {version} | {stock} | {halved} "
               f"| {installed} ({installed / halved:.2f}x halved) | {fixed} ({fixed / stock:.2f}x stock) |")
 
 

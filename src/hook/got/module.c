@@ -6,7 +6,7 @@
 
 // Tags that glibc's elf.h lacks. Each is followed by the tag of its size.
 enum { PACKED_REL = 0x6000000f, PACKED_RELA = 0x60000011 };
-enum { HIDDEN_VERSION = 0x8000 };
+enum { HIDDEN_VERSION = 0x8000, SMALLEST_PAGE = 4096 };
 
 const ElfW(Phdr) * hr_module_segment(const struct dl_phdr_info *image, uintptr_t address) {
   for (size_t i = 0; i < image->dlpi_phnum; i++) {
@@ -27,13 +27,16 @@ static size_t room_at(const struct dl_phdr_info *image, const void *address) {
 }
 
 // The table that a dynamic entry points to, or NULL if it is not there to be read.
-static const void *table_at(const struct dl_phdr_info *image, uintptr_t value) {
+static const void *table_at(struct hr_module *module, uintptr_t value) {
+  const struct dl_phdr_info *image = module->image;
   uintptr_t address = image->dlpi_addr + value;
 #ifdef __GLIBC__
   if (hr_module_segment(image, value)) address = value; // it relocates most of these entries
 #endif
-  bool usable = room_at(image, (const void *)address) > 0 && hr_got_readable(address);
-  return usable ? (const void *)address : NULL;
+  if (room_at(image, (const void *)address) == 0) return NULL;
+  if ((address ^ module->readable) >= SMALLEST_PAGE && !hr_got_readable(address)) return NULL;
+  module->readable = address;
+  return (const void *)address;
 }
 
 static void read_entry(struct hr_module *module, const ElfW(Dyn) * entry) {
@@ -43,24 +46,24 @@ static void read_entry(struct hr_module *module, const ElfW(Dyn) * entry) {
   uintptr_t value = entry->d_un.d_ptr;
   // clang-format off
   switch (entry->d_tag) {
-    case DT_SYMTAB: module->symbols = table_at(module->image, value); break;
-    case DT_STRTAB: module->strings = table_at(module->image, value); break;
+    case DT_SYMTAB: module->symbols = table_at(module, value); break;
+    case DT_STRTAB: module->strings = table_at(module, value); break;
     case DT_STRSZ: module->strings_size = value; break;
-    case DT_GNU_HASH: module->gnu_hash = table_at(module->image, value); break;
-    case DT_HASH: module->sysv_hash = table_at(module->image, value); break;
-    case DT_VERSYM: module->versions = table_at(module->image, value); break;
-    case DT_JMPREL: jump->bytes = table_at(module->image, value); break;
+    case DT_GNU_HASH: module->gnu_hash = table_at(module, value); break;
+    case DT_HASH: module->sysv_hash = table_at(module, value); break;
+    case DT_VERSYM: module->versions = table_at(module, value); break;
+    case DT_JMPREL: jump->bytes = table_at(module, value); break;
     case DT_PLTRELSZ: jump->size = value; break;
     case DT_PLTREL: jump->has_addends = value == DT_RELA; break;
     case DT_RELSZ: case DT_RELASZ: data->size = value; break;
     case DT_RELCOUNT: case DT_RELACOUNT: module->relative_count = value; break;
     case PACKED_REL + 1: case PACKED_RELA + 1: packed->size = value; break;
     case DT_REL: case DT_RELA:
-      data->bytes = table_at(module->image, value);
+      data->bytes = table_at(module, value);
       data->has_addends = entry->d_tag == DT_RELA;
       break;
     case PACKED_REL: case PACKED_RELA:
-      packed->bytes = table_at(module->image, value);
+      packed->bytes = table_at(module, value);
       packed->has_addends = entry->d_tag == PACKED_RELA;
       packed->packed = true;
       break;
@@ -70,7 +73,7 @@ static void read_entry(struct hr_module *module, const ElfW(Dyn) * entry) {
 }
 
 bool hr_module_open(struct hr_module *module, const struct dl_phdr_info *image) {
-  *module = (struct hr_module){.image = image};
+  *module = (struct hr_module){.image = image, .readable = (uintptr_t)image->dlpi_phdr};
   for (size_t i = 0; i < image->dlpi_phnum; i++) {
     if (image->dlpi_phdr[i].p_type != PT_DYNAMIC) continue;
     const ElfW(Dyn) *entry = (const ElfW(Dyn) *)(image->dlpi_addr + image->dlpi_phdr[i].p_vaddr);

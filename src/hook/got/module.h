@@ -19,6 +19,7 @@ struct hr_module {
   const uint32_t *gnu_hash, *sysv_hash;
   const uint16_t *versions;
   struct hr_relocation_table tables[HR_TABLES];
+  uintptr_t readable;    // the last address that was found to be
   size_t relative_count; // the data table starts with this many entries that name no symbol
 };
 
