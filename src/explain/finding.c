@@ -1,0 +1,270 @@
+// Groups a process's messages into failures, decides each one's cause, and ranks them.
+#include "explain/finding.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "explain/weigh.h"
+
+enum { USUAL_REPEATS = 3 }; // a runtime logs one failure as it throws, as it dies and in the dump
+enum { MOST_WAITS_QUOTED = 12, MOST_LOOKALIKES = 10 };
+
+static void add_evidence(hr_finding *finding, hr_quote quote, char *meaning) {
+  for (size_t i = 0; i < finding->evidence.count; i++) {
+    hr_evidence *earlier = &finding->evidence.items[i];
+    if (earlier->quote.text != quote.text) continue;
+    if (meaning && !(earlier->meaning && strstr(earlier->meaning, meaning))) {
+      char *both = earlier->meaning ? hr_text_format("%s %s", earlier->meaning, meaning)
+                                    : hr_text_format("%s", meaning);
+      free(earlier->meaning);
+      earlier->meaning = both;
+    }
+    free(meaning);
+    return;
+  }
+  *HR_APPEND(finding->evidence) = (hr_evidence){quote, meaning};
+}
+
+static void quote_sighting(hr_finding *finding, const hr_sighting *sighting) {
+  const char *meaning = sighting->message->meaning;
+  add_evidence(finding, sighting->quote,
+               sighting->repeats <= USUAL_REPEATS
+                   ? hr_text_format("%s", meaning)
+                   : hr_text_format("%s It is logged %s times.", meaning,
+                                    hr_text_count(sighting->repeats).text));
+}
+
+static void quote_weight(hr_finding *finding, const hr_weight *weight) {
+  const hr_quote *last = weight->quotes[weight->quotes[1] != NULL];
+  finding->at_ceiling |= weight->at_ceiling;
+  if (last == NULL) return;
+  if (weight->quotes[0] && weight->quotes[0] != last)
+    add_evidence(finding, *weight->quotes[0], NULL);
+  add_evidence(finding, *last, hr_text_format("%s", weight->reason));
+}
+
+static void quote_cycles(hr_finding *finding) {
+  const hr_thread_dump *dump = &finding->process->dump;
+  for (size_t i = 0, quoted = 0; i < dump->threads.count && quoted < MOST_WAITS_QUOTED; i++) {
+    const hr_dumped_thread *thread = &dump->threads.items[i];
+    if (hr_thread_dump_role(dump, i) != HR_ROLE_IN_CYCLE || thread->wait.text == NULL) continue;
+    add_evidence(finding, thread->wait,
+                 hr_text_format("\"%s\" waits for a lock that \"%s\" holds.", thread->name,
+                                hr_thread_dump_owner(dump, i)->name));
+    quoted++;
+  }
+}
+
+// Settles on one of `causes`, if the figures allow. `likely` is what the messages suggest.
+static void decide(hr_finding *finding, const hr_failure *failure, hr_causes causes,
+                   hr_cause likely) {
+  hr_weight weights[HR_CAUSE_COUNT] = {0};
+  hr_causes open = 0;
+  hr_cause best = HR_CAUSE_NONE;
+  for (hr_cause cause = HR_CAUSE_ADDRESS_SPACE; cause < HR_CAUSE_COUNT; cause++) {
+    if (!(causes & HR_ONLY(cause))) continue;
+    weights[cause] = hr_weigh(failure, cause);
+    if (weights[cause].outcome != HR_RULED_OUT) open |= HR_ONLY(cause);
+    if (weights[cause].outcome > weights[best].outcome) best = cause;
+  }
+  hr_cause sole = hr_cause_sole(causes);
+  finding->certain = sole != HR_CAUSE_UNDECIDED || weights[best].outcome == HR_CONFIRMED;
+  if (finding->certain) {
+    finding->cause = sole != HR_CAUSE_UNDECIDED ? sole : best;
+    finding->candidates = HR_ONLY(finding->cause);
+    if (weights[finding->cause].outcome != HR_RULED_OUT)
+      quote_weight(finding, &weights[finding->cause]);
+    return;
+  }
+  finding->candidates = open ? open : causes;
+  finding->cause = weights[best].outcome == HR_SUGGESTED ? best
+                   : open & HR_ONLY(likely)              ? likely
+                                                         : hr_cause_sole(open);
+  for (hr_cause cause = 0; cause < HR_CAUSE_COUNT; cause++) {
+    bool said = cause == HR_CAUSE_FRAGMENTATION &&
+                weights[cause].quotes[0] == weights[HR_CAUSE_ADDRESS_SPACE].quotes[0];
+    if (!said) quote_weight(finding, &weights[cause]);
+  }
+}
+
+// The messages of one failure are those that some cause explains together.
+typedef struct {
+  hr_finding finding;
+  hr_failure failure;
+  hr_causes causes;
+  hr_cause likely;
+  bool from_glibc;
+} group;
+
+static void join_group(group *g, const hr_sighting *sighting) {
+  const hr_message *message = sighting->message;
+  hr_finding *finding = &g->finding;
+  if (finding->first == NULL) {
+    finding->first = sighting;
+    finding->survived = true;
+    g->causes = sighting->causes;
+    g->failure.seconds = sighting->quote.seconds;
+  }
+  if (finding->first->parts[0] == NULL && sighting->parts[0] != NULL) finding->first = sighting;
+  g->causes &= sighting->causes;
+  if (!(g->causes & HR_ONLY(g->likely))) g->likely = message->likely;
+  g->from_glibc |= sighting->from_glibc;
+  g->failure.of_thread |= message->of_thread;
+  if (g->failure.request == 0) g->failure.request = sighting->request;
+  if (g->failure.size == NULL && sighting->size.quote.text) g->failure.size = &sighting->size;
+  if (message->runtime > finding->runtime) finding->runtime = message->runtime;
+  finding->fatal |= sighting->fatal;
+  finding->survived &= message->survived;
+  for (size_t i = 0; i < finding->evidence.count; i++) { // another source may have said the same
+    if (strstr(finding->evidence.items[i].meaning, message->meaning)) return;
+  }
+  quote_sighting(finding, sighting);
+}
+
+static void keep(hr_explanation *explanation, hr_finding finding, const hr_process *process) {
+  finding.process = process;
+  finding.partial = process->partial;
+  finding.sequence = explanation->findings.count;
+  if (finding.first == NULL) finding.on_android = process->on_android;
+  if (process->runtime != HR_RUNTIME_NATIVE) finding.runtime = process->runtime;
+  if (finding.cause == HR_CAUSE_DEADLOCK) quote_cycles(&finding);
+  *HR_APPEND(explanation->findings) = finding;
+}
+
+// Gives the causes that the messages could have.
+static hr_causes explain_messages(hr_explanation *explanation, const hr_process *process) {
+  group groups[HR_CAUSE_COUNT] = {0}; // their causes are disjoint, so there are no more
+  size_t count = 0;
+  for (size_t i = 0; i < process->sightings.count; i++) {
+    const hr_sighting *sighting = &process->sightings.items[i];
+    if (sighting->causes == 0) continue;
+    size_t k = 0;
+    while (k < count && !(groups[k].causes & sighting->causes)) k++;
+    count += k == count;
+    join_group(&groups[k], sighting);
+  }
+  hr_causes covered = 0;
+  for (group *g = groups; g < groups + count; g++) {
+    hr_runtime runtime = g->finding.runtime;
+    bool android_runtime = runtime == HR_RUNTIME_ART || runtime == HR_RUNTIME_BIONIC;
+    g->failure.process = process;
+    g->failure.failed = g->finding.failed = true;
+    g->failure.on_android = (process->on_android || android_runtime) && !g->from_glibc;
+    g->finding.on_android = g->failure.on_android;
+    g->finding.request = g->failure.request;
+    decide(&g->finding, &g->failure, g->causes, g->likely);
+    keep(explanation, g->finding, process);
+    covered |= g->causes;
+  }
+  return covered;
+}
+
+static void explain_process(hr_explanation *explanation, const hr_process *process) {
+  hr_causes covered = explain_messages(explanation, process);
+  if (process->dump.cycles > 0 && !(covered & HR_ONLY(HR_CAUSE_DEADLOCK))) {
+    keep(explanation,
+         (hr_finding){.cause = HR_CAUSE_DEADLOCK,
+                      .candidates = HR_ONLY(HR_CAUSE_DEADLOCK),
+                      .certain = true,
+                      .failed = true},
+         process);
+  }
+  if (covered & HR_ONLY(HR_CAUSE_ADDRESS_SPACE)) covered |= HR_ONLY(HR_CAUSE_FRAGMENTATION);
+  const hr_failure snapshot = {.process = process, .on_android = process->on_android};
+  for (hr_cause cause = HR_CAUSE_ADDRESS_SPACE; cause <= HR_CAUSE_FD_LIMIT; cause++) {
+    hr_weight weight = hr_weigh(&snapshot, cause);
+    if (weight.outcome != HR_CONFIRMED || (covered & HR_ONLY(cause))) continue;
+    hr_finding finding = {.cause = cause, .candidates = HR_ONLY(cause), .certain = true};
+    quote_weight(&finding, &weight);
+    keep(explanation, finding, process);
+  }
+}
+
+static int rank(const hr_finding *finding) {
+  return 8 * (finding->fatal || finding->cause == HR_CAUSE_DEADLOCK) + 4 * !finding->survived +
+         2 * (finding->cause != HR_CAUSE_UNDECIDED) + finding->failed;
+}
+
+// Of two processes the later matters more; within one, the first failure causes the next.
+static int most_telling_first(const void *a, const void *b) {
+  const hr_finding *left = a, *right = b;
+  if (rank(left) != rank(right)) return rank(right) - rank(left);
+  if (left->process != right->process) return left->process->order > right->process->order ? -1 : 1;
+  return left->sequence < right->sequence ? -1 : 1;
+}
+
+static bool is_wanted(const hr_process *process, uint32_t pid) {
+  return !process->absorbed && (pid == 0 || process->pid == pid);
+}
+
+static hr_finding no_failure(const hr_record *record, uint32_t pid) {
+  hr_finding finding = {.cause = HR_CAUSE_NONE, .certain = true};
+  size_t dumps = 0;
+  for (size_t i = 0; i < record->processes.count; i++) {
+    const hr_process *process = record->processes.items[i];
+    if (!is_wanted(process, pid)) continue;
+    if (process->partial) finding.partial = process->partial;
+    if (process->map || process->dump.total > 0) finding.process = dumps++ == 0 ? process : NULL;
+    for (size_t k = 0; k < process->sightings.count && finding.evidence.count < MOST_LOOKALIKES;
+         k++) {
+      quote_sighting(&finding, &process->sightings.items[k]);
+    }
+  }
+  if (finding.process) finding.runtime = finding.process->runtime;
+  if (dumps > 1) {
+    *HR_APPEND(finding.advice) = hr_text_format(
+        "The input has %s dumps. To see one's map and threads, choose it with --pid.",
+        hr_text_count(dumps).text);
+  }
+  return finding;
+}
+
+static void free_finding(hr_finding *finding) {
+  for (size_t i = 0; i < finding->evidence.count; i++) free(finding->evidence.items[i].meaning);
+  for (size_t i = 0; i < finding->advice.count; i++) free(finding->advice.items[i]);
+  free(finding->evidence.items);
+  free(finding->advice.items);
+  free(finding->gains.items);
+  free(finding->verdict);
+  free(finding->command);
+  free(finding->help_reason);
+}
+
+// A bugreport has one crash in its log, in a tombstone and in DropBox; jstack is run thrice.
+static bool repeats(const hr_finding *kept, size_t count, const hr_finding *finding) {
+  for (size_t i = 0; i < count; i++) {
+    if (strcmp(kept[i].verdict, finding->verdict) == 0) return true;
+  }
+  return false;
+}
+
+hr_explanation hr_explain(const hr_record *record, uint32_t pid) {
+  hr_explanation explanation = {0};
+  for (size_t i = 0; i < record->processes.count; i++) {
+    const hr_process *process = record->processes.items[i];
+    if (is_wanted(process, pid)) explain_process(&explanation, process);
+  }
+  if (explanation.findings.count == 0) *HR_APPEND(explanation.findings) = no_failure(record, pid);
+  hr_finding *findings = explanation.findings.items;
+  qsort(findings, explanation.findings.count, sizeof *findings, most_telling_first);
+  size_t kept = 0;
+  for (size_t i = 0; i < explanation.findings.count; i++) {
+    hr_finding_word(&findings[i]);
+    bool is_new = !repeats(findings, kept, &findings[i]);
+    if (is_new && kept < HR_MOST_FINDINGS) {
+      hr_finding_advise(&findings[i]);
+      findings[kept++] = findings[i];
+    } else {
+      explanation.left_out += is_new;
+      free_finding(&findings[i]);
+    }
+  }
+  explanation.findings.count = kept;
+  return explanation;
+}
+
+void hr_explanation_free(hr_explanation *explanation) {
+  for (size_t i = 0; i < explanation->findings.count; i++)
+    free_finding(&explanation->findings.items[i]);
+  free(explanation->findings.items);
+}

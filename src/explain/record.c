@@ -1,0 +1,92 @@
+#include "explain/record.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+
+typedef struct {
+  uint32_t pid;
+  char *name;
+  hr_process *process; // NULL until it logs something of interest
+} pid_entry;
+
+bool hr_record_refuse(hr_record *record, char *reason) {
+  if (record->error == NULL) {
+    record->error = reason;
+  } else {
+    free(reason);
+  }
+  return false;
+}
+
+const char *hr_record_add_file(hr_record *record, const char *name) {
+  return *HR_APPEND(record->files) = hr_text_copy(hr_text_of(name), SIZE_MAX);
+}
+
+static void refuse_past(hr_record *record, hr_place place, int limit, const char *what) {
+  hr_record_refuse(
+      record, hr_text_format("%s:%" PRIu64 ": the input has over %s %s; give less of it",
+                             place.file, place.line, hr_text_count((uint64_t)limit).text, what));
+}
+
+void hr_record_count_entry(hr_record *record, hr_place place) {
+  if (++record->entries <= HR_MOST_ENTRIES) return;
+  refuse_past(record, place, HR_MOST_ENTRIES, "mappings, threads, locks and events");
+}
+
+hr_process *hr_record_add_dump(hr_record *record, hr_place place) {
+  if (record->processes.count == HR_MOST_PROCESSES) {
+    refuse_past(record, place, HR_MOST_PROCESSES, "crashes and dumps");
+  }
+  hr_process *process = hr_zeroed(1, sizeof *process);
+  process->order = record->processes.count;
+  process->is_dump = true;
+  return *HR_APPEND(record->processes) = process; // NOLINT(bugprone-sizeof-expression)
+}
+
+static int by_pid(const void *a, const void *b) {
+  uint32_t left = ((const pid_entry *)a)->pid, right = ((const pid_entry *)b)->pid;
+  return (left > right) - (left < right);
+}
+
+static pid_entry *entry_of(hr_record *record, uint32_t pid) {
+  pid_entry **found = tfind(&(pid_entry){.pid = pid}, &record->by_pid, by_pid);
+  if (found != NULL) return *found;
+  pid_entry *entry = hr_zeroed(1, sizeof *entry);
+  entry->pid = pid;
+  tsearch(entry, &record->by_pid, by_pid);
+  return entry;
+}
+
+hr_process *hr_record_logger(hr_record *record, uint32_t pid, int64_t seconds, hr_place place) {
+  pid_entry *entry = entry_of(record, pid);
+  hr_process *process = entry->process;
+  if (process == NULL || hr_times_differ(process->seconds, seconds, HR_LONG_SILENCE_SECONDS)) {
+    process = entry->process = hr_record_add_dump(record, place);
+    process->pid = pid;
+    process->is_dump = false;
+    if (entry->name) hr_process_set_name(process, hr_text_of(entry->name));
+  }
+  if (seconds != 0) process->seconds = seconds;
+  return process;
+}
+
+void hr_record_renew_pid(hr_record *record, uint32_t pid, hr_text name) {
+  pid_entry *entry = entry_of(record, pid);
+  free(entry->name);
+  *entry = (pid_entry){pid, name.length > 0 ? hr_text_copy(name, HR_LONGEST_NAME) : NULL, NULL};
+}
+
+static void free_entry(void *entry) {
+  free(((pid_entry *)entry)->name);
+  free(entry);
+}
+
+void hr_record_free(hr_record *record) {
+  for (size_t i = 0; i < record->processes.count; i++) hr_process_free(record->processes.items[i]);
+  for (size_t i = 0; i < record->files.count; i++) free(record->files.items[i]);
+  free(record->processes.items);
+  free(record->files.items);
+  tdestroy(record->by_pid, free_entry);
+  free(record->error);
+}

@@ -1,0 +1,269 @@
+#include "explain/report.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { VERSION = 1, DEEPEST = 64 };
+static const char format_name[] = "\"headroom-report\"";
+
+static const hr_message
+    failed = {.runtime = HR_RUNTIME_HEADROOM,
+              .of_thread = true,
+              .meaning = "Headroom recorded this as the call finally failed."},
+    at_limit = {.runtime = HR_RUNTIME_HEADROOM,
+                .of_thread = true,
+                .meaning = "Under this limit, not one more thread can start."},
+    rescued = {.runtime = HR_RUNTIME_HEADROOM,
+               .survived = true,
+               .meaning = "A call failed for lack of addresses, and Headroom began to make room."},
+    refused = {.runtime = HR_RUNTIME_HEADROOM,
+               .meaning = "Under pressure, a call failed after all."};
+
+typedef struct {
+  hr_record *record;
+  hr_process *process;
+  hr_place place;
+} target;
+
+static uint64_t number(const json_t *object, const char *key) {
+  json_int_t value = json_integer_value(json_object_get(object, key));
+  return value > 0 ? (uint64_t)value : 0;
+}
+
+static const char *word(const json_t *object, const char *key) {
+  const char *value = json_string_value(json_object_get(object, key));
+  return value ? value : "";
+}
+
+static char *copy_word(const json_t *object, const char *key) {
+  return hr_text_copy(hr_text_of(word(object, key)), HR_LONGEST_NAME);
+}
+
+static hr_quote quote(const target *to, const char *key, const json_t *value) {
+  char *json = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+  char *whole = hr_text_format("%s: %s", key, json ? json : "null");
+  hr_quote result = {to->place, hr_text_copy(hr_text_of(whole), HR_LONGEST_QUOTE), 0};
+  free(whole);
+  free(json);
+  return result;
+}
+
+static hr_causes causes_named(const char *key) {
+  hr_causes any = 0;
+  for (hr_cause cause = HR_CAUSE_ADDRESS_SPACE; cause <= HR_CAUSE_COMMIT_LIMIT; cause++) {
+    if (strcmp(key, hr_cause_key(cause)) == 0) return HR_ONLY(cause);
+    any |= HR_ONLY(cause);
+  }
+  return any;
+}
+
+static void sight(const target *to, const hr_message *message, hr_causes causes, const char *key,
+                  const json_t *value) {
+  *HR_APPEND(to->process->sightings) = (hr_sighting){message,
+                                                     causes,
+                                                     quote(to, key, value),
+                                                     1,
+                                                     number(value, "bytes"),
+                                                     .fatal = message == &failed};
+}
+
+static void read_space(const target *to, const json_t *summary) {
+  if (number(summary, "ceiling") == 0) return;
+  hr_process_start_map(to->process, (hr_quote){to->place, hr_text_format("address_space"), 0});
+  hr_map *map = to->process->map;
+  hr_address_space *space = &map->space;
+  map->is_summary = map->reaches_stack = true;
+  space->ceiling = number(summary, "ceiling");
+  space->total = number(summary, "total");
+  space->free = number(summary, "free");
+  space->mappings = number(summary, "mappings");
+  for (hr_use use = 0; use < HR_USE_KINDS; use++) {
+    space->used[use] = number(json_object_get(summary, "used"), hr_use_key(use));
+  }
+  for (size_t i = 0; i < HR_LARGEST_FREE; i++) {
+    const json_t *range = json_array_get(json_object_get(summary, "largest_free"), i);
+    space->largest_free[i] =
+        (hr_range){strtoull(word(range, "start"), NULL, 16), number(range, "size")};
+  }
+}
+
+static void read_deadlocked(const target *to, const json_t *threads) {
+  size_t i;
+  const json_t *thread;
+  json_array_foreach(threads, i, thread) {
+    hr_record_count_entry(to->record, to->place);
+    *HR_APPEND(to->process->dump.threads) = (hr_dumped_thread){
+        .name = copy_word(thread, "name"),
+        .id = number(thread, "tid"),
+        .owner_id = number(json_object_get(thread, "owner"), "tid"),
+        .wait = quote(to, "deadlocks", thread),
+    };
+  }
+}
+
+static void read_threads(const target *to, const json_t *report) {
+  size_t i;
+  const json_t *item;
+  to->process->dump.place = to->place;
+  json_array_foreach(json_object_get(report, "families"), i, item) {
+    hr_record_count_entry(to->record, to->place);
+    *HR_APPEND(to->process->dump.families) =
+        (hr_dumped_family){copy_word(item, "name"), number(item, "count")};
+  }
+  json_array_foreach(json_object_get(report, "deadlocks"), i, item) {
+    read_deadlocked(to, json_object_get(item, "threads"));
+    read_deadlocked(to, json_object_get(item, "stuck_behind"));
+  }
+}
+
+static void read_limits(const target *to, const json_t *report) {
+  size_t i;
+  const json_t *limit;
+  json_array_foreach(json_object_get(report, "limits"), i, limit) {
+    bool is_size = strcmp(word(limit, "kind"), hr_cause_key(HR_CAUSE_ADDRESS_SPACE)) == 0;
+    if (is_size && number(limit, "limit") > 0) {
+      const hr_fact *known = hr_process_fact(to->process, HR_FACT_SIZE_LIMIT);
+      if (known == NULL || number(limit, "limit") < known->value) {
+        hr_process_set_fact(to->process, HR_FACT_SIZE_LIMIT, number(limit, "limit"),
+                            quote(to, "limits", limit));
+      }
+    }
+    const json_t *left = json_object_get(limit, "threads_left");
+    if (!json_is_true(json_object_get(limit, "binds")) || !json_is_integer(left) ||
+        json_integer_value(left) != 0) {
+      continue;
+    }
+    // A process that Headroom keeps going is at its limit by design.
+    hr_causes causes = causes_named(word(limit, "kind"));
+    bool agrees =
+        to->process->sightings.count == 0 || (to->process->sightings.items[0].causes & causes);
+    if (agrees && (to->process->timeline.count == 0 || to->process->sightings.items[0].fatal)) {
+      sight(to, &at_limit, causes, "limits", limit);
+      return;
+    }
+  }
+}
+
+static void read_timeline(const target *to, const json_t *timeline, bool has_failure) {
+  size_t i;
+  const json_t *event, *rung = NULL, *pressure = NULL, *refusal = NULL;
+  json_array_foreach(timeline, i, event) {
+    hr_record_count_entry(to->record, to->place);
+    *HR_APPEND(to->process->timeline) = (hr_moment){
+        number(event, "time_ms"), number(event, "bytes"), number(event, "count"),
+        copy_word(event, "event"), *word(event, "family") ? copy_word(event, "family") : NULL};
+    const char *name = word(event, "event");
+    if (strcmp(name, "refusal") == 0) {
+      refusal = event;
+    } else if (strcmp(name, "pressure") == 0) {
+      pressure = event;
+    } else if (strcmp(name, "calm") != 0) {
+      rung = event;
+    }
+  }
+  const hr_causes space = HR_ONLY(HR_CAUSE_ADDRESS_SPACE);
+  if (pressure || rung) sight(to, &rescued, space, "timeline", pressure ? pressure : rung);
+  if (refusal && !has_failure) {
+    sight(to, &refused, pressure || rung ? space : causes_named(""), "timeline", refusal);
+  }
+}
+
+static void read_report(hr_record *record, hr_place place, const json_t *report, bool cut_off) {
+  if (number(report, "version") > VERSION) {
+    hr_record_refuse(
+        record, hr_text_format("%s: the report is of version %" PRIu64 "; use a newer headroom",
+                               place.file, number(report, "version")));
+    return;
+  }
+  const target to = {record, hr_record_add_dump(record, place), place};
+  hr_process *process = to.process;
+  process->pid = (uint32_t)number(report, "pid");
+  hr_process_set_name(process, hr_text_of(word(report, "name")));
+  process->on_android = strcmp(word(report, "libc"), "bionic") == 0;
+  process->governed = json_is_object(json_object_get(report, "governor"));
+  if (cut_off) process->partial = place.file;
+  const json_t *failure = json_object_get(report, "failure");
+  if (json_is_object(failure))
+    sight(&to, &failed, causes_named(word(failure, "cause")), "failure", failure);
+  read_space(&to, json_object_get(report, "address_space"));
+  read_threads(&to, report);
+  read_timeline(&to, json_object_get(report, "timeline"), json_is_object(failure));
+  read_limits(&to, report);
+}
+
+// What is left of a cut-off object: the text up to its last comma, with the brackets closed.
+static json_t *load_cut_off(hr_text text) {
+  char open[DEEPEST], closers[DEEPEST];
+  size_t depth = 0, kept = 0, kept_depth = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < text.length && depth < DEEPEST; i++) {
+    char c = text.at[i];
+    if (in_string) {
+      i += c == '\\';
+      in_string = c != '"';
+    } else if (c == '"') {
+      in_string = true;
+    } else if (c == '{' || c == '[') {
+      open[depth++] = c == '{' ? '}' : ']';
+    } else if ((c == '}' || c == ']') && (depth == 0 || --depth == 0)) {
+      return NULL; // it is whole, and so wrong in some other way
+    } else if (c == ',') {
+      kept = i;
+      for (kept_depth = 0; kept_depth < depth; kept_depth++)
+        closers[kept_depth] = open[depth - 1 - kept_depth];
+    }
+  }
+  char *mended = memcpy(hr_zeroed(kept + DEEPEST, 1), text.at, kept);
+  memcpy(mended + kept, closers, kept_depth);
+  json_t *report = json_loadb(mended, kept + kept_depth, 0, NULL);
+  free(mended);
+  return report;
+}
+
+// The opening brace of the next report, or NULL.
+static const char *find_report(hr_text text) {
+  while (text.length > 0) {
+    const char *name = memmem(text.at, text.length, format_name, sizeof format_name - 1);
+    if (name == NULL) break;
+    const char *brace = memrchr(text.at, '{', (size_t)(name - text.at));
+    if (brace && hr_text_contains((hr_text){brace, (size_t)(name - brace)}, "\"format\""))
+      return brace;
+    text = hr_text_from(text, (size_t)(name + 1 - text.at));
+  }
+  return NULL;
+}
+
+bool hr_report_recognise(hr_text head) { return find_report(head) != NULL; }
+
+bool hr_report_take(hr_record *record, const char *file, char *text, size_t length) {
+  hr_place place = {file, 1}, held_place = place;
+  json_t *held = NULL;
+  bool cut_off = false;
+  const char *found;
+  for (size_t at = 0; !record->error && (found = find_report((hr_text){text + at, length - at}));) {
+    for (; text + at < found; at++) place.line += text[at] == '\n';
+    json_error_t error;
+    json_t *report = json_loadb(found, length - at, JSON_DISABLE_EOF_CHECK, &error);
+    size_t end = report ? at + (size_t)error.position : length;
+    bool whole = report != NULL;
+    if (!whole) report = load_cut_off((hr_text){found, length - at});
+    if (report == NULL) {
+      hr_record_refuse(record,
+                       hr_text_format("%s:%" PRIu64 ": the report is not valid JSON: %s", file,
+                                      place.line + (uint64_t)error.line - 1, error.text));
+    } else if (held && number(held, "pid") != number(report, "pid")) {
+      read_report(record, held_place, held, cut_off);
+    }
+    json_decref(held);
+    held = report, held_place = place, cut_off = !whole;
+    for (; at < end; at++) {
+      place.line += text[at] == '\n';
+      if (text[at] != '\n') text[at] = ' ';
+    }
+  }
+  if (held != NULL) read_report(record, held_place, held, cut_off);
+  json_decref(held);
+  return record->error == NULL;
+}

@@ -1,0 +1,141 @@
+#include "explain/streams.h"
+
+#include <err.h>
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <zip.h>
+
+enum { BLOCK = 64 << 10 };
+
+static FILE *open_reading(void *cookie, cookie_read_function_t *read,
+                          cookie_close_function_t *end) {
+  return hr_required(fopencookie(cookie, "r", (cookie_io_functions_t){.read = read, .close = end}));
+}
+
+typedef struct {
+  FILE *stream;
+  iconv_t converter;
+  char *at;
+  size_t left;
+  char bytes[];
+} decoder;
+
+static ssize_t decode(void *cookie, char *out, size_t size) {
+  decoder *d = cookie;
+  size_t room = size;
+  while (room == size) {
+    int error = iconv(d->converter, &d->at, &d->left, &out, &room) == (size_t)-1 ? errno : 0;
+    if (error == E2BIG) break;
+    if (error == EILSEQ) { // half a surrogate pair
+      d->at += 2;
+      d->left -= 2;
+      continue;
+    }
+    d->at = memmove(d->bytes, d->at, d->left);
+    size_t got = fread(d->bytes + d->left, 1, BLOCK, d->stream);
+    if (ferror(d->stream)) return -1;
+    if (got == 0) break;
+    d->left += got;
+  }
+  return (ssize_t)(size - room);
+}
+
+static int close_decoder(void *cookie) {
+  iconv_close(((decoder *)cookie)->converter);
+  free(cookie);
+  return 0;
+}
+
+FILE *hr_open_utf16(FILE *stream, hr_text head) {
+  decoder *d = hr_zeroed(1, sizeof *d + head.length + BLOCK + sizeof(uint32_t));
+  d->stream = stream;
+  d->converter = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)d->converter == -1) err(2, "cannot decode UTF-16");
+  d->at = memcpy(d->bytes, head.at, head.length);
+  d->left = head.length;
+  return open_reading(d, decode, close_decoder);
+}
+
+typedef struct {
+  hr_record *record;
+  const char *file, *name;
+  zip_file_t *data;
+  uint64_t left; // of the size that the directory declares, which the limit was checked against
+} member;
+
+static void refuse_member(const member *m, const char *problem) {
+  hr_record_refuse(m->record, hr_text_format("%s!%s: %s", m->file, m->name, problem));
+}
+
+static ssize_t inflate_member(void *cookie, char *out, size_t size) {
+  member *m = cookie;
+  zip_int64_t got = zip_fread(m->data, out, size);
+  if (got < 0 || (uint64_t)got > m->left) {
+    refuse_member(m, got < 0 ? zip_file_strerror(m->data) : "it is larger than the zip says");
+    return -1;
+  }
+  m->left -= (uint64_t)got;
+  return (ssize_t)got;
+}
+
+// A zip's directory is at its end, so one from a pipe is copied to a file first.
+static int seekable_descriptor(FILE *stream, hr_text head) {
+  if (fileno(stream) >= 0 && lseek(fileno(stream), 0, SEEK_SET) == 0) return dup(fileno(stream));
+  FILE *copy = tmpfile();
+  if (copy == NULL) return -1;
+  char block[BLOCK];
+  for (uint64_t total = 0; head.length > 0 && total <= HR_MOST_UNZIPPED_BYTES;
+       total += head.length) {
+    if (fwrite(head.at, 1, head.length, copy) != head.length) break;
+    head = (hr_text){block, fread(block, 1, sizeof block, stream)};
+  }
+  if (head.length > 0 && !ferror(copy)) errno = EFBIG;
+  int descriptor = head.length == 0 && fseek(copy, 0, SEEK_SET) == 0 ? dup(fileno(copy)) : -1;
+  fclose(copy);
+  return descriptor;
+}
+
+static const char *past_limits(zip_t *zip) {
+  zip_int64_t count = zip_get_num_entries(zip, 0);
+  if (count == 0) return "the zip is empty";
+  if (count > HR_MOST_ZIP_MEMBERS) return "the zip has over 10,000 files";
+  uint64_t room = HR_MOST_UNZIPPED_BYTES;
+  for (zip_uint64_t i = 0; i < (zip_uint64_t)count; i++) {
+    zip_stat_t status;
+    if (zip_stat_index(zip, i, 0, &status) != 0) return zip_strerror(zip);
+    if (status.size > room) return "the zip unpacks to over 4 GB";
+    room -= status.size;
+  }
+  return NULL;
+}
+
+void hr_unzip_each(hr_record *record, const char *file, FILE *stream, hr_text head,
+                   void (*read)(FILE *member, const char *name, void *context), void *context) {
+  int descriptor = seekable_descriptor(stream, head), code = 0;
+  if (descriptor < 0) {
+    hr_record_refuse(record, hr_text_format("%s: cannot copy the zip: %s", file, strerror(errno)));
+    return;
+  }
+  zip_t *zip = zip_fdopen(descriptor, 0, &code);
+  if (zip == NULL) {
+    close(descriptor);
+    hr_record_refuse(record, hr_text_format("%s: the zip is damaged or cut off", file));
+    return;
+  }
+  const char *problem = past_limits(zip);
+  if (problem != NULL) hr_record_refuse(record, hr_text_format("%s: %s", file, problem));
+  zip_stat_t status;
+  for (zip_uint64_t i = 0; !record->error && zip_stat_index(zip, i, 0, &status) == 0; i++) {
+    member m = {record, file, status.name, zip_fopen_index(zip, i, 0), status.size};
+    if (m.data == NULL) {
+      refuse_member(&m, zip_strerror(zip));
+    } else {
+      read(open_reading(&m, inflate_member, NULL), status.name, context);
+      zip_fclose(m.data);
+    }
+  }
+  zip_discard(zip);
+}

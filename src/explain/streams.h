@@ -1,0 +1,15 @@
+// Zip members and UTF-16 text, as ordinary streams. `head` is what was already read from `stream`.
+#pragma once
+
+#include <stdio.h>
+
+#include "explain/record.h"
+
+// A stream of the same text in UTF-8. `head` starts with the byte-order mark.
+// Closing it leaves `stream` open.
+FILE *hr_open_utf16(FILE *stream, hr_text head);
+
+// Calls `read` with each file in the zip, which must close the stream that it is given. Refuses a
+// zip that is damaged or past the limits.
+void hr_unzip_each(hr_record *record, const char *file, FILE *stream, hr_text head,
+                   void (*read)(FILE *member, const char *name, void *context), void *context);
