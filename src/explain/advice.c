@@ -123,8 +123,8 @@ static void judge_help(hr_finding *finding, unsigned situation) {
   } else if (finding->process->governed) {
     finding->help = HR_HELP_MAYBE;
     reason =
-        "It was loaded, and took all that its settings allow. A lower --min-stack, or a --rule, "
-        "lets it take more.";
+        "It was loaded, and did all that its settings allow. A lower --min-stack, or a --rule, "
+        "lets it take more; --observe and --no-elastic keep it from taking any.";
   } else if (keeps_its_stacks(finding->runtime)) {
     finding->help = HR_HELP_MAYBE;
     reason =
@@ -195,7 +195,7 @@ void hr_finding_advise(hr_finding *finding) {
     finding->command = deciding_command(finding);
     *HR_APPEND(finding->advice) = hr_text_format(
         "To %s, run this as the process nears its failure, and give proc.txt to `headroom explain` "
-        "with this input: %s",
+        "with the log of that run: %s",
         finding->cause == HR_CAUSE_UNDECIDED ? "decide" : "be sure", finding->command);
   }
   if (finding->cause == HR_CAUSE_UNDECIDED && !finding->on_android) {

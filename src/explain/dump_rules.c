@@ -1,7 +1,9 @@
 // The lines that begin and end dumps, name their process, and give its sizes and limits.
+#include <stdlib.h>
 #include <string.h>
 
 #include "explain/reader.h"
+#include "explain/report.h"
 
 // The parts of a dump that must end for it to be whole.
 enum {
@@ -153,7 +155,17 @@ static void set_java_heap(hr_reader *reader, const hr_captures *found, unsigned 
   hr_reader_process(reader)->java_heap = (hr_range){found->numbers[0], found->numbers[1]};
 }
 
+static void read_logged_report(hr_reader *reader, const hr_captures *found, unsigned unused) {
+  (void)found, (void)unused;
+  hr_text json = reader->line.body;
+  char *copy = memcpy(hr_zeroed(json.length, 1), json.at, json.length);
+  hr_report_take(reader->record, reader->place, copy, json.length);
+  free(copy);
+}
+
 const hr_line_rule hr_dump_rules[] = {
+    {"{\"format\":\"headroom-report\",", read_logged_report, 0},
+
     // Tombstones and xCrash
     {"*** *** *** *** ***", start_tombstone, TOMBSTONE},
     {"Tombstone maker:", is_xcrash, XCRASH},
@@ -182,7 +194,7 @@ const hr_line_rule hr_dump_rules[] = {
     // logcat
     {"Start proc %p:%t/", renew_pid, 0},
     {"Process %s (pid %p) has died", renew_pid, 0},
-    {"Process: %t, PID: %d", set_name, 0},
+    {"Process: %t, PID: %p", name_crashed_process, 0},
     {"Process: %t", set_bare_name, 0},
 
     // HotSpot

@@ -49,13 +49,31 @@ static bool read_whole(input *in) {
   return in->record->error == NULL;
 }
 
+// Text copied from a web page has no-break spaces. Makes those from `from` on plain ones.
+static void mend_spaces(input *in, size_t from) {
+  static const char no_break_space[] = "\xc2\xa0";
+  char *end = in->bytes + in->held,
+       *out = memchr(in->bytes + from, *no_break_space, in->held - from);
+  if (out == NULL) return;
+  for (const char *at = out; at < end; at++) {
+    bool found = at + 1 < end && memcmp(at, no_break_space, 2) == 0;
+    *out++ = (char)(found ? ' ' : *at);
+    at += found;
+  }
+  in->held = (size_t)(out - in->bytes);
+}
+
 static void read_lines(input *in) {
+  bool only_returns = !memchr(in->bytes, '\n', in->held) && memchr(in->bytes, '\r', in->held);
+  char line_end = only_returns ? '\r' : '\n';
   hr_reader reader;
   hr_reader_start(&reader, in->record, in->file, in->in_zip);
   size_t searched = 0;
   do {
+    searched -= searched > 0; // a no-break space may straddle two blocks
+    mend_spaces(in, searched);
     const char *line = in->bytes, *end = in->bytes + in->held, *from = line + searched, *newline;
-    while (!in->record->error && (newline = memchr(from, '\n', (size_t)(end - from))) != NULL) {
+    while (!in->record->error && (newline = memchr(from, line_end, (size_t)(end - from))) != NULL) {
       hr_reader_read_line(&reader, (hr_text){line, (size_t)(newline - line)});
       from = line = newline + 1;
     }
@@ -124,8 +142,9 @@ static void read_content(input *in) {
     problem = "it is binary, and neither a protobuf tombstone nor a zip";
   } else if (is_blank(in)) {
     problem = "it is empty";
-  } else if (hr_report_recognise(head)) {
-    if (read_whole(in) && hr_report_take(in->record, in->file, in->bytes, in->held)) read_lines(in);
+  } else if (hr_report_recognise(held)) {
+    hr_place start = {in->file, 1};
+    if (read_whole(in) && hr_report_take(in->record, start, in->bytes, in->held)) read_lines(in);
   } else {
     read_lines(in);
   }

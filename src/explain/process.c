@@ -113,12 +113,30 @@ static bool map_is_whole(const hr_process *process) {
   return map->reaches_stack && (size == NULL || map->space.total >= size->value / 2);
 }
 
+// Only an hs_err file says where HotSpot's heap is. With compressed pointers it is below 32 GB,
+// where a 64-bit JVM has nothing else that is large.
+static void find_hotspot_heap(hr_map *map) {
+  const uint64_t compressed_limit = (uint64_t)32 << 30;
+  for (hr_used_range *used = map->ranges.items; used < map->ranges.items + map->ranges.count;
+       used++) {
+    if (used->range.start >= compressed_limit) break;
+    if (used->use != HR_USE_NATIVE_HEAP && used->use != HR_USE_OTHER) continue;
+    map->space.used[used->use] -= used->range.size;
+    map->space.used[HR_USE_JAVA_HEAP] += used->range.size;
+    used->use = HR_USE_JAVA_HEAP;
+  }
+}
+
 void hr_process_finish(hr_process *process) {
   hr_map *map = process->map;
   if (map != NULL && !map->is_summary) {
     map->space.cut_off = !map_is_whole(process);
     hr_address_space_finish(&map->space);
     if (map->space.cut_off) process->partial = map->first.place.file;
+    bool may_be_unnamed =
+        map->space.used[HR_USE_JAVA_HEAP] == 0 && !hr_address_space_is_32_bit(&map->space);
+    if (process->runtime == HR_RUNTIME_HOTSPOT && may_be_unnamed && map->ranges.count > 0)
+      find_hotspot_heap(map);
   }
   hr_thread_dump_solve(&process->dump);
   const hr_fact *declared = hr_process_fact(process, HR_FACT_JAVA_THREADS);

@@ -8,13 +8,6 @@ bool hr_reader_line_is_bare(const hr_reader *reader) {
   return reader->line.format <= HR_LOG_STAMPED && !reader->entry.is_long;
 }
 
-static uint32_t writer_of_line(const hr_reader *reader) {
-  if (reader->line.format > HR_LOG_STAMPED) return reader->line.pid;
-  bool in_bare_dump = reader->dump.writer == 0 && reader->dump.process && reader->dump.process->pid;
-  bool ended = reader->entry.interrupted && in_bare_dump && !reader->entry.is_long;
-  return ended ? 0 : reader->entry.pid;
-}
-
 hr_quote hr_reader_quote(const hr_reader *reader) {
   return (hr_quote){reader->place, hr_text_copy(reader->line.whole, HR_LONGEST_QUOTE),
                     hr_log_line_seconds(reader->line.time)};
@@ -29,7 +22,7 @@ static void end_dump(hr_reader *reader) {
 hr_process *hr_reader_start_dump(hr_reader *reader) {
   end_dump(reader);
   if (hr_reader_line_is_bare(reader)) reader->entry.pid = 0;
-  reader->dump.writer = writer_of_line(reader);
+  reader->dump.writer = reader->entry.pid;
   hr_process *process = reader->dump.process = hr_record_add_dump(reader->record, reader->place);
   process->stands_apart = process->on_android = reader->in_bugreport;
   process->seconds = hr_log_line_seconds(reader->line.time);
@@ -37,7 +30,7 @@ hr_process *hr_reader_start_dump(hr_reader *reader) {
 }
 
 hr_process *hr_reader_process(hr_reader *reader) {
-  uint32_t writer = writer_of_line(reader);
+  uint32_t writer = reader->entry.pid;
   int64_t seconds = hr_log_line_seconds(reader->line.time);
   hr_process *process = reader->dump.writer == writer ? reader->dump.process : NULL;
   if (process && hr_times_differ(process->seconds, seconds, HR_LONG_SILENCE_SECONDS))
@@ -167,15 +160,15 @@ void hr_reader_read_line(hr_reader *reader, hr_text text) {
   reader->place.line++;
   hr_log_line_parse(text, &reader->line);
   const hr_log_line *line = &reader->line;
+  size_t indent = (size_t)(line->whole.at - text.at);
   if (line->format > HR_LOG_STAMPED) {
     reader->entry.pid = line->pid;
     reader->entry.is_long = line->format == HR_LOG_LOGCAT_HEADER;
-    reader->entry.interrupted = false;
+    reader->entry.indent = indent;
+  } else if (line->whole.length > 0 && indent <= reader->entry.indent && !reader->entry.is_long) {
+    reader->entry.pid = 0;
   }
-  if (line->body.length < 2) {
-    reader->entry.interrupted |= line->whole.length == 0;
-    return;
-  }
+  if (line->body.length < 2) return;
   hr_mapping mapping;
   if (hr_maps_parse_line(line->body.at, line->body.length, &mapping)) {
     read_mapping(reader, &mapping);

@@ -13,11 +13,11 @@ typedef struct {
   hr_log_line line;
   bool in_bugreport;
 
-  // Bare lines continue the log entry before them.
+  // The latest log entry. Lines that are indented further continue it.
   struct {
     uint32_t pid;
-    bool is_long;     // its header was `logcat -v long`'s
-    bool interrupted; // by a blank line
+    size_t indent;
+    bool is_long; // its header was `logcat -v long`'s, which every bare line continues
   } entry;
 
   // The dump that `writer` is writing, or that the bare lines make up if that is 0.

@@ -28,8 +28,8 @@ typedef struct {
 } target;
 
 static uint64_t number(const json_t *object, const char *key) {
-  json_int_t value = json_integer_value(json_object_get(object, key));
-  return value > 0 ? (uint64_t)value : 0;
+  double value = json_number_value(json_object_get(object, key));
+  return value > 0 && value < (double)INT64_MAX ? (uint64_t)value : 0;
 }
 
 static const char *word(const json_t *object, const char *key) {
@@ -222,37 +222,55 @@ static json_t *load_cut_off(hr_text text) {
   return report;
 }
 
-// The opening brace of the next report, or NULL.
+// The opening brace of the next report, or NULL. A tool such as jq may have sorted its keys.
 static const char *find_report(hr_text text) {
-  while (text.length > 0) {
-    const char *name = memmem(text.at, text.length, format_name, sizeof format_name - 1);
-    if (name == NULL) break;
-    const char *brace = memrchr(text.at, '{', (size_t)(name - text.at));
-    if (brace && hr_text_contains((hr_text){brace, (size_t)(name - brace)}, "\"format\""))
-      return brace;
+  const char *name;
+  while (text.length > 0 &&
+         (name = memmem(text.at, text.length, format_name, sizeof format_name - 1))) {
+    size_t at = (size_t)(name - text.at), depth = 1;
+    while (at > 0 && depth > 0) {
+      at--;
+      depth = depth + (text.at[at] == '}') - (text.at[at] == '{');
+    }
+    hr_text before = {text.at + at, (size_t)(name - text.at) - at};
+    if (depth == 0 && hr_text_contains(before, "\"format\"")) return before.at;
     text = hr_text_from(text, (size_t)(name + 1 - text.at));
   }
   return NULL;
 }
 
-bool hr_report_recognise(hr_text head) { return find_report(head) != NULL; }
+bool hr_report_recognise(hr_text head) {
+  const char *at = find_report(head);
+  if (at == NULL) return false;
+  while (at > head.at && (hr_is_blank(at[-1]) || at[-1] == '>' || (at[-1] & 0x80)))
+    at--; // or a BOM
+  return at == head.at || at[-1] == '\n';
+}
 
-bool hr_report_take(hr_record *record, const char *file, char *text, size_t length) {
-  hr_place place = {file, 1}, held_place = place;
+// A report on one line ends with it at the latest, even if it is cut off.
+static size_t furthest_end(const char *text, size_t length) {
+  const char *newline = memchr(text, '\n', length);
+  bool on_one_line = newline && memchr(text, '"', (size_t)(newline - text));
+  return on_one_line ? (size_t)(newline - text) : length;
+}
+
+bool hr_report_take(hr_record *record, hr_place start, char *text, size_t length) {
+  hr_place place = start, held_place = start;
   json_t *held = NULL;
   bool cut_off = false;
   const char *found;
   for (size_t at = 0; !record->error && (found = find_report((hr_text){text + at, length - at}));) {
     for (; text + at < found; at++) place.line += text[at] == '\n';
     json_error_t error;
-    json_t *report = json_loadb(found, length - at, JSON_DISABLE_EOF_CHECK, &error);
-    size_t end = report ? at + (size_t)error.position : length;
+    size_t most = furthest_end(found, length - at);
+    json_t *report = json_loadb(found, most, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &error);
+    size_t end = at + (report ? (size_t)error.position : most);
     bool whole = report != NULL;
-    if (!whole) report = load_cut_off((hr_text){found, length - at});
+    if (!whole) report = load_cut_off((hr_text){found, most});
     if (report == NULL) {
-      hr_record_refuse(record,
-                       hr_text_format("%s:%" PRIu64 ": the report is not valid JSON: %s", file,
-                                      place.line + (uint64_t)error.line - 1, error.text));
+      hr_record_refuse(
+          record, hr_text_format("%s:%" PRIu64 ": the report is not valid JSON: %s", place.file,
+                                 place.line + (uint64_t)error.line - 1, error.text));
     } else if (held && number(held, "pid") != number(report, "pid")) {
       read_report(record, held_place, held, cut_off);
     }

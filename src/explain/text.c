@@ -38,6 +38,8 @@ char *hr_text_copy(hr_text text, size_t most) {
     size_t length = c < 0x80 ? 1 : mbrtowc(&c, text.at + at, kept - at, &(mbstate_t){0});
     if (c == 0 || length > kept - at || c > LAST_CODE_POINT) {
       copy[at++] = '?';
+    } else if (c == '\t') {
+      copy[at++] = ' ';
     } else {
       while (length-- > 0) copy[at] = text.at[at], at++;
     }

@@ -17,7 +17,8 @@ static inline hr_text hr_text_from(hr_text text, size_t offset) {
 hr_text hr_text_of(const char *string);
 bool hr_text_contains(hr_text text, const char *word);
 
-// A new string of valid UTF-8, with '?' for each bad byte. Past `most` bytes it is cut, with "...".
+// A new string of valid UTF-8, with '?' for each bad byte and ' ' for each tab. Past `most` bytes
+// it is cut, with "...".
 char *hr_text_copy(hr_text text, size_t most);
 
 // A new string, as from printf.

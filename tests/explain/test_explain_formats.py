@@ -69,6 +69,16 @@ class Logs(Case):
         self.assertEqual(causes(self.explain(f"Jan  2 01:00:00 host {REJECTED}\n" + failure)),
                          [(0, "task-limit"), (9, "undecided")])
 
+    def test_a_map_pasted_below_a_log_is_not_its_last_writers(self):
+        full_map = "".join(seed("logs/tombstone.txt").splitlines(True)[6:14])
+        result = self.explain(logcat(100, TRY_AGAIN) + logcat(1, "unrelated") + full_map)
+        self.assertEqual(causes(result), [(100, "address-space")])
+
+    def test_crashes_with_no_prefix_are_told_by_their_headers(self):
+        crash = "FATAL EXCEPTION: main\nProcess: com.example.a, PID: {}\n{}\n"
+        result = self.explain(crash.format(100, NO_TASK) + crash.format(200, TRY_AGAIN))
+        self.assertEqual(causes(result), [(100, "task-limit"), (200, "undecided")])
+
     def test_a_map_with_no_pid_is_not_guessed_between_two_failures(self):
         lines = seed("logs/tombstone.txt").splitlines(True)
         full_map, log = "".join(lines[7:14]), logcat(100, TRY_AGAIN) + logcat(200, TRY_AGAIN)
@@ -119,12 +129,14 @@ class Dumps(Case):
 
     def test_a_report(self):
         text = seed("report/report.json")
-        pretty = json.dumps(json.loads(text), indent=2)
-        for form in (text, text * 2, pretty, f"Title\n```json\n{pretty}\n```\n", "\ufeff> " + text):
+        pretty = json.dumps(json.loads(text), indent=2, sort_keys=True)
+        for form in (text, text * 2, pretty, f"Title\n```json\n{pretty}\n```\n", "\ufeff> " + text, logcat(9, text)):
             result = self.assert_cause("address-space", form, certain=True)
             self.assertEqual((len(result["timeline"]), result["threads"]["count"]), (6, 5001))
             self.assert_deadlock(result["others"][0], ["a", "b"], behind=["c"])
         self.assertTrue(self.assert_cause("address-space", text[:text.index('"main"')])["partial"])
+        logged = self.explain(logcat(9, text[:text.index("main")]) + logcat(10, NO_TASK))
+        self.assertEqual(causes(logged), [(9, "address-space"), (10, "task-limit")])
         self.assertIn("version 2", self.run_explain(text.replace('"version":1', '"version":2')).stderr)
 
 

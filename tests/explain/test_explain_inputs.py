@@ -11,6 +11,8 @@ from explaining import NO_STACK, NO_TASK, Case, logcat, protobuf_tombstone, seed
 PASTES = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "adb shell on Windows": lambda text: text.replace("\n", "\r\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
     "byte-order mark": lambda text: "\ufeff" + text,
     "title": lambda text: "Crash from Tuesday:\n" + text,
     "fences": lambda text: f"```text\n{text}```\n",

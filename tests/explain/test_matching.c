@@ -59,6 +59,7 @@ static void the_sieve_loses_nothing_in_damaged_lines(void **state) {
     char line[LINE];
     hr_text whole = example_of(hr_messages[random_below(hr_message_count)].pattern, line);
     size_t length = whole.length - random_below(4);
+    if (length == 0) continue;
     unsigned char *exact = memcpy(hr_zeroed(length, 1), line, length);
     exact[random_below(length)] ^= 1U << random_below(8);
     hr_captures captures;

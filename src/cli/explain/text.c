@@ -16,9 +16,7 @@ __attribute__((format(printf, 2, 3))) static void line(FILE *out, const char *fo
   int length = vasprintf(&text, format, arguments);
   va_end(arguments);
   hr_required(length < 0 ? NULL : text);
-  for (char *c = text; *c != '\0'; c++) {
-    if (*c == '\t') *c = ' ';
-  }
+
   hr_terminal_put(out, text);
   fputc('\n', out);
   free(text);
