@@ -6,7 +6,7 @@ from governed import fields, governed, run_java
 from harness import ART_VERSIONS, program, run
 from table import paired, print_table
 
-ROUNDS = 31
+ROUNDS = 21
 
 
 def row(work: str, unit: str, scale: int, stock: float, ours: float, ratio: float) -> list[str]:

@@ -11,7 +11,8 @@
 // The rest are kept for families that have no name.
 enum { MOST_NAMED = HR_MOST_FAMILIES * 3 / 4 };
 
-hr_family hr_families[HR_MOST_FAMILIES];
+static hr_family no_families[1];
+hr_family *hr_families = no_families;
 size_t hr_family_count;
 
 static bool is_same(const hr_family *a, const hr_family *b) {
@@ -47,6 +48,11 @@ static hr_family *find_or_add(const hr_family *wanted) {
 
 hr_family *hr_family_find(const hr_creator *creator, const hr_asked *asked, const hr_rule *rule,
                           const char *name) {
+  if (hr_families == no_families) {
+    hr_family *table = hr_pages_allocate(HR_MOST_FAMILIES * sizeof *table);
+    if (table == NULL) return NULL;
+    hr_families = table;
+  }
   hr_family wanted = {.creator = *creator, .asked = *asked, .rule = rule};
   wanted.policy = hr_policy_for(creator, asked, rule);
   hr_family_name(name, wanted.name, sizeof wanted.name);

@@ -36,7 +36,8 @@ typedef struct {
   uint64_t rest_until;
 } hr_family;
 
-extern hr_family hr_families[HR_MOST_FAMILIES];
+// Mapped with the first family, since most processes never start a thread. It never moves.
+extern hr_family *hr_families;
 extern size_t hr_family_count;
 
 // Finds or adds the family of a thread called `name`, which is empty for a native one. When there

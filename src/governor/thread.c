@@ -1,7 +1,6 @@
 #include "governor/thread.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #include "governor/state.h"
 #include "os/pages.h"
@@ -25,13 +24,8 @@ static hr_thread *buckets[1 << BUCKET_BITS];
 hr_thread *hr_thread_self(void) { return pthread_getspecific(hr_governor.key); }
 
 static bool add_block(void) {
-  uintptr_t start = hr_pages_reserve(HR_THREAD_BLOCK_SIZE);
-  if (start == 0) return false;
-  if (!hr_pages_protect(start, HR_THREAD_BLOCK_SIZE, PROT_READ | PROT_WRITE)) {
-    hr_pages_unmap(start, HR_THREAD_BLOCK_SIZE);
-    return false;
-  }
-  block *added = (block *)start;
+  block *added = hr_pages_allocate(HR_THREAD_BLOCK_SIZE);
+  if (added == NULL) return false;
   size_t capacity = (HR_THREAD_BLOCK_SIZE - sizeof *added) / sizeof(hr_thread);
   *added = (block){blocks, (hr_thread *)(added + 1), 0, capacity};
   atomic_thread_fence(memory_order_release); // for a child of fork

@@ -30,6 +30,12 @@ static uintptr_t reserve_near(uintptr_t hint, size_t size) {
 
 uintptr_t hr_pages_reserve(size_t size) { return reserve_near(0, size); }
 
+void *hr_pages_allocate(size_t size) {
+  long start =
+      hr_syscall(HR_SYS_MMAP, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return hr_sys_failed(start) ? NULL : (void *)start;
+}
+
 // By hint, since kernels before 4.17 ignore MAP_FIXED_NOREPLACE.
 bool hr_pages_reserve_at(uintptr_t start, size_t size) {
   uintptr_t placed = reserve_near(start, size);

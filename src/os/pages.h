@@ -14,7 +14,9 @@ static inline size_t hr_page_up(size_t bytes) { return hr_page_down(bytes + hr_p
 
 // Maps inaccessible pages anywhere. Returns 0 on failure.
 uintptr_t hr_pages_reserve(size_t size);
-// The same at exactly `start`, if all of that range is free.
+// Maps zeroed, writable pages anywhere. Returns NULL on failure.
+void *hr_pages_allocate(size_t size);
+// As hr_pages_reserve(), at exactly `start`, if all of that range is free.
 bool hr_pages_reserve_at(uintptr_t start, size_t size);
 // `access` is as for mprotect.
 bool hr_pages_protect(uintptr_t start, size_t size, int access);
