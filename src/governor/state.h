@@ -23,7 +23,7 @@ typedef struct {
   size_t top_overhead; // what libc takes of each stack, for static TLS and its thread block
 } hr_governor_state;
 
-extern hr_governor_state hr_governor;
+extern hr_governor_state hr_governor __attribute__((visibility("hidden")));
 
 // Takes the lock, for a pthread call.
 void hr_enter(void);

@@ -10,7 +10,13 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-hr_next_calls hr_next;
+static void *first_malloc(size_t size) {
+  return ((hr_call_malloc *)hr_resolve(&hr_next.malloc, "malloc"))(size);
+}
+
+static void first_free(void *block) { ((hr_call_free *)hr_resolve(&hr_next.free, "free"))(block); }
+
+hr_next_calls hr_next = {.malloc = first_malloc, .free = first_free};
 
 static void *no_memory(void) { return NULL; }
 
@@ -30,7 +36,7 @@ void *hr_resolve(void *slot, const char *name) {
 
 __attribute__((constructor)) static void start(void) {
   int saved_errno = errno;
-#define HR_CALL(result, name, parameters) (void)HR_NEXT(name);
+#define HR_CALL(result, name, parameters) hr_resolve(&hr_next.name, #name);
 #include "hook/calls.def"
   hr_governor_start(&hr_art);
   errno = saved_errno;

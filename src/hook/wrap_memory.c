@@ -100,8 +100,8 @@ COLD static void *rescue_two(void *(*next)(size_t, size_t), size_t a, size_t b,
 }
 
 void *HR_WRAPPER(malloc, size_t size) {
-  void *block = HR_NEXT(malloc)(size);
-  return LIKELY(block != NULL) ? block : rescue_one(HR_NEXT(malloc), size);
+  void *block = HR_HOT_NEXT(malloc)(size);
+  return LIKELY(block != NULL) ? block : rescue_one(HR_HOT_NEXT(malloc), size);
 }
 
 COLD static void *rescue_calloc(hr_call_calloc *next, size_t count, size_t size) {
@@ -138,9 +138,9 @@ COLD static void free_and_follow(hr_call_free *next, void *block) {
 
 void HR_WRAPPER(free, void *block) {
   if (LIKELY(!atomic_load_explicit(&hr_governor.follow_frees, memory_order_relaxed))) {
-    HR_NEXT(free)(block);
+    HR_HOT_NEXT(free)(block);
   } else {
-    free_and_follow(HR_NEXT(free), block);
+    free_and_follow(HR_HOT_NEXT(free), block);
   }
 }
 

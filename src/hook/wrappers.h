@@ -33,6 +33,9 @@ void *hr_resolve(void *slot, const char *name) __attribute__((cold));
 #define HR_NEXT(name)                                       \
   (__builtin_expect(hr_next.name != NULL, 1) ? hr_next.name \
                                              : (hr_call_##name *)hr_resolve(&hr_next.name, #name))
+// The same for malloc and free, where one test would show: until they are resolved, their places
+// in hr_next hold functions that resolve them.
+#define HR_HOT_NEXT(name) hr_next.name
 #else
 // A patched slot passes both, since it may lead on to another hooker: see got/lanes.h.
 #define HR_WRAPPER(name, ...) \
@@ -40,6 +43,7 @@ void *hr_resolve(void *slot, const char *name) __attribute__((cold));
 #define HR_SYMBOL(name)
 #define HR_CALLER caller
 #define HR_NEXT(name) next_##name
+#define HR_HOT_NEXT(name) next_##name
 #endif
 
 #define HR_UNPACK(...) __VA_ARGS__
