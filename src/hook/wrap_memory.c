@@ -137,7 +137,7 @@ COLD static void free_and_follow(hr_call_free *next, void *block) {
 }
 
 void HR_WRAPPER(free, void *block) {
-  if (LIKELY(!atomic_load_explicit(&hr_governor.follow_frees, memory_order_relaxed))) {
+  if (LIKELY(!atomic_load_explicit(&HR_NEAR(hr_governor).follow_frees, memory_order_relaxed))) {
     HR_HOT_NEXT(free)(block);
   } else {
     free_and_follow(HR_HOT_NEXT(free), block);

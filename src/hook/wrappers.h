@@ -22,6 +22,19 @@ typedef struct {
 
 extern hr_next_calls hr_next __attribute__((visibility("hidden")));
 
+// A hidden global, for the fast paths. On 32-bit x86 gcc would find it by calling a function, which
+// costs malloc and free 8%.
+#if defined(__i386__) && !defined(__clang__)
+#define HR_NEAR(global)                                                                   \
+  (*__extension__({                                                                       \
+    __typeof__(&(global)) address;                                                        \
+    __asm__ volatile("call 1f\n 1: pop %0\n lea " #global "-1b(%0), %0" : "=r"(address)); \
+    address;                                                                              \
+  }))
+#else
+#define HR_NEAR(global) (global)
+#endif
+
 // A wrapper is defined as `RESULT HR_WRAPPER(name, parameters...)`. In its body, HR_NEXT(name) is
 // where this call goes on to, and HR_CALLER the address that it returns to.
 #ifdef HR_PRELOAD
@@ -35,7 +48,7 @@ void *hr_resolve(void *slot, const char *name) __attribute__((cold));
                                              : (hr_call_##name *)hr_resolve(&hr_next.name, #name))
 // The same for malloc and free, where one test would show: until they are resolved, their places
 // in hr_next hold functions that resolve them.
-#define HR_HOT_NEXT(name) hr_next.name
+#define HR_HOT_NEXT(name) HR_NEAR(hr_next).name
 #else
 // A patched slot passes both, since it may lead on to another hooker: see got/lanes.h.
 #define HR_WRAPPER(name, ...) \
