@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "governor/start.h"
 #include "hook/wrappers.h"
 #include "os/libc.h"
 
@@ -45,7 +46,7 @@ void hr_hooks_define(void) {
     list[i] = (struct hr_got_hook){hook->name, hook->wrapper, hook->library,
                                    .in_libc = hr_hooks_for_allocator() >> i & 1};
   }
-  hr_got_define(list, CALLS, HR_ART_LIBRARY);
+  hr_got_define(list, CALLS, HR_ART_LIBRARY, hr_governor_library_loaded);
 #define HR_CALL(result, name, parameters) \
   hr_next.name = (result(*) parameters)hr_got_definition(CALL_##name);
 #include "hook/calls.def"

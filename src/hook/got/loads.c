@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "hook/got/images.h"
@@ -16,11 +18,21 @@
 
 static uintptr_t real_dlsym;
 
+static void (*on_load)(void);
+static atomic_int refreshing;
+static bool cut_off;
+
 __attribute__((noinline)) static void refresh(void) {
+  if (cut_off) return;
   int error = errno;
-  hr_got_refresh();
+  refreshing++;
+  if (hr_got_refresh() && on_load) on_load();
+  refreshing--;
   errno = error;
 }
+
+// A thread that was walking the libraries at a fork has left the list locked in the child.
+static void after_fork(void) { cut_off = cut_off || refreshing > 0; }
 
 // RTLD_NEXT and RTLD_DEFAULT depend on the caller too, so this must leave no frame of its own.
 static void *before_dlsym(void *library, const char *name) {
@@ -54,7 +66,9 @@ static void look_for_loader_call(const struct dl_phdr_info *image, void *found) 
 }
 #endif
 
-size_t hr_load_hooks(struct hr_got_hook *hooks) {
+size_t hr_load_hooks(struct hr_got_hook *hooks, void (*loaded)(void)) {
+  on_load = loaded;
+  pthread_atfork(NULL, NULL, after_fork);
 #ifdef __ANDROID__
   bool found = false;
   hr_images_visit(look_for_loader_call, &found);

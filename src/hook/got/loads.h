@@ -11,5 +11,6 @@
 
 enum { HR_LOAD_HOOKS = 3 };
 
-// Writes up to HR_LOAD_HOOKS hooks that suit this loader, and returns their number.
-size_t hr_load_hooks(struct hr_got_hook *hooks);
+// Writes up to HR_LOAD_HOOKS hooks that suit this loader, and returns their number. They call
+// `loaded`, unless it is NULL, after patching what is new.
+size_t hr_load_hooks(struct hr_got_hook *hooks, void (*loaded)(void));

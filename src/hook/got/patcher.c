@@ -194,9 +194,10 @@ static void run(struct sweep *sweep) {
   patched_version = (uint32_t)hr_images_visit(visit_library, sweep);
 }
 
-void hr_got_define(const struct hr_got_hook *list, size_t count, const char *vital) {
+void hr_got_define(const struct hr_got_hook *list, size_t count, const char *vital,
+                   void (*loaded)(void)) {
   memcpy(hooks, list, count * sizeof *list);
-  hook_count = count + hr_load_hooks(hooks + count);
+  hook_count = count + hr_load_hooks(hooks + count, loaded);
   load_hooks = bit(hook_count) - bit(count);
   vital_library = vital;
   noted_version = (uint32_t)hr_images_visit(note_definitions, hooks);
@@ -226,8 +227,10 @@ struct hr_got_report hr_got_apply(hr_got_set wanted) {
   return sweep.report;
 }
 
-void hr_got_refresh(void) {
-  if (!in_place) return;
+bool hr_got_refresh(void) {
+  if (!in_place) return false;
   uint32_t version = (uint32_t)hr_images_version();
-  if (version == 0 || version != patched_version) run(&(struct sweep){0});
+  if (version != 0 && version == patched_version) return false;
+  run(&(struct sweep){0});
+  return true;
 }

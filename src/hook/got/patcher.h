@@ -27,8 +27,9 @@ struct hr_got_report {
 };
 
 // Names the hooks, once, before any other call here. The slots of the library whose name starts
-// with `vital` are served first if lanes run short. Changes nothing in the process.
-void hr_got_define(const struct hr_got_hook *hooks, size_t count, const char *vital);
+// with `vital` are served first if lanes run short. `loaded` is as in loads.h. It patches nothing.
+void hr_got_define(const struct hr_got_hook *hooks, size_t count, const char *vital,
+                   void (*loaded)(void));
 
 // The function that the loader binds hook i's name to, or 0.
 uintptr_t hr_got_definition(size_t hook);
@@ -40,5 +41,5 @@ uintptr_t hr_got_definition(size_t hook);
 struct hr_got_report hr_got_apply(hr_got_set wanted);
 
 // Patches the libraries that have loaded since the last look. Any thread may call it at any time,
-// except from a handler for a call that the loader may make.
-void hr_got_refresh(void);
+// except from a handler for a call that the loader may make. False if there can be none.
+bool hr_got_refresh(void);

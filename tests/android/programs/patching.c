@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 
 #include "check.h"
 #include "hook/got/lanes.h"
@@ -191,6 +192,29 @@ static void survives_loads_and_unloads_on_other_threads(void) {
   expect_added(open_victim(), OURS);
 }
 
+#ifndef __ANDROID__ // where dlsym itself may hang in such a child
+static atomic_bool forks_over;
+
+static void *look_up_symbols(void *victim) {
+  while (!forks_over) symbol(victim, "victim_jump");
+  return NULL;
+}
+
+static void survives_a_fork_during_dlsym(void) {
+  void *victim = open_victim();
+  pthread_t thread;
+  hr_got_apply(ALL);
+  CHECK(pthread_create(&thread, NULL, look_up_symbols, victim) == 0);
+  for (int i = 0, status = 0; i < 100; i++) {
+    pid_t child = fork();
+    if (child == 0) alarm(5), _exit(jump_adds(victim) != OURS);
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+  }
+  forks_over = true;
+  CHECK(pthread_join(thread, NULL) == 0);
+}
+#endif
+
 int main(int argc, char **argv) {
   static const struct test_case cases[] = {
       CASE(patches_and_restores_every_kind_of_slot),
@@ -204,9 +228,12 @@ int main(int argc, char **argv) {
       CASE(reports_a_slot_when_lanes_run_out),
       CASE(skips_a_library_that_hides_its_tables),
       CASE(survives_loads_and_unloads_on_other_threads),
+#ifndef __ANDROID__
+      CASE(survives_a_fork_during_dlsym),
+#endif
   };
   victim_name = getenv("VICTIM");
   CHECK(victim_name || argc == 1);
-  hr_got_define(hooks, COUNT(hooks), "libvictim");
+  hr_got_define(hooks, COUNT(hooks), "libvictim", NULL);
   return run_case(cases, COUNT(cases), argc, argv);
 }
