@@ -31,6 +31,10 @@ class JavaApi(unittest.TestCase):
     def test_uninstall_with_trimmed_threads(self):
         self.on_each_art("uninstallWithTrimmedThreads", flags=["-Xint"])
 
+    def test_beside_another_sdk(self):
+        for order in ["first", "last", "between"]:
+            self.on_each_art("besideAnotherSdk", order, flags=["-Xint"])
+
     def test_rounds_while_threads_start(self):
         self.on_each_art("rounds", os.environ.get("ROUNDS", 300))
 

@@ -5,6 +5,9 @@ import dev.headroom.Headroom;
 import dev.headroom.Listener;
 import dev.headroom.Snapshot;
 import dev.headroom.Status;
+import java.io.BufferedReader;
+import java.io.FileReader;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -68,9 +71,16 @@ public class Api {
     }
   }
 
+  static void leaveRoom(int megabytes) throws IOException {
+    try (BufferedReader statm = new BufferedReader(new FileReader("/proc/self/statm"))) {
+      int mappedMb = Integer.parseInt(statm.readLine().split(" ")[0]) / 256;
+      Space.ballast(4096 - mappedMb - megabytes);
+    }
+  }
+
   /** Parks threads in about 150 MB, until one is refused or there are `most`. */
-  static List<Storm.Parked> storm(CountDownLatch released, int most) {
-    Space.ballast(4096 - Space.mappedKb() / 1024 - 150);
+  static List<Storm.Parked> storm(CountDownLatch released, int most) throws IOException {
+    leaveRoom(150);
     List<Storm.Parked> threads = new ArrayList<>();
     try {
       while (threads.size() < most) {
@@ -174,6 +184,30 @@ public class Api {
     check(after.getThreads() == 0 && after.getFreeBytes() > 100 << 20, after);
   }
 
+  /** Hooks libart's pthread_create, the first time. Returns the calls that the hook has seen. */
+  static native int hookLikeAnotherSdk();
+
+  /** The argument says whether the other SDK comes first, last or between two installs. */
+  static void besideAnotherSdk() throws Exception {
+    System.loadLibrary("other_sdk");
+    Storm.depthOfNewThread("binds the slot");
+    if (!argument.equals("first")) {
+      Headroom.install(Config.DEFAULT);
+    }
+    hookLikeAnotherSdk();
+    if (argument.equals("between")) {
+      Headroom.uninstall();
+    }
+    Headroom.install(Config.DEFAULT);
+    CountDownLatch released = new CountDownLatch(1);
+    List<Storm.Parked> threads = storm(released, 250);
+    check(threads.size() == 250 && Headroom.snapshot().getThreads() == 250, Headroom.snapshot());
+    end(released, threads);
+    Headroom.uninstall();
+    Storm.depthOfNewThread("afterwards");
+    check(hookLikeAnotherSdk() == 251, hookLikeAnotherSdk());
+  }
+
   static volatile boolean roundsOver;
 
   static int mappedAfterRounds(int rounds) throws Exception {
@@ -200,7 +234,7 @@ public class Api {
     creator.join();
     Thread.sleep(100);
     Headroom.uninstall();
-    return Space.mappedKb();
+    return Space.kbOutsideMalloc();
   }
 
   static void rounds() throws Exception {

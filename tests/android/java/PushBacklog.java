@@ -14,7 +14,7 @@ public class PushBacklog {
       new SampleApplication().attach();
     }
     int calmDepth = Storm.settledDepth("calm");
-    Space.ballast(4096 - Space.mappedKb() / 1024 - ROOM_MB);
+    Api.leaveRoom(ROOM_MB);
     CountDownLatch afterwards = new CountDownLatch(1);
     Storm.Parked[] others = new Storm.Parked[OTHER_THREADS];
     for (int i = 0; i < others.length; i++) {
