@@ -8,8 +8,8 @@
 #define MB ((uint64_t)1 << 20)
 
 // Headroom's defaults: the floors of stacks, and what a clamp leaves of ART's doubled heap.
-static const uint64_t least_stack = MB / 8, least_python_stack = 2 * MB;
-static const uint64_t least_main_space = 2 * (128 * MB);
+static const uint64_t least_stack = MB / 8, least_python_stack = 2624 * (MB / 1024);
+static const uint64_t least_main_space = 2 * (192 * MB);
 static const uint64_t arena_size = 64 * MB, worthwhile_gain = 32 * MB;
 
 enum {
@@ -90,13 +90,13 @@ static void estimate_gains(hr_finding *finding) {
     live = threads->value;
   }
   if (finding->runtime == HR_RUNTIME_PYTHON) {
-    add_gain(finding, "trim", "trim waiting threads' stacks to 2 MB", stack_bytes,
+    add_gain(finding, "trim", "trim waiting threads' stacks to 2,624 KB", stack_bytes,
              live * least_python_stack);
   } else if (!keeps_its_stacks(finding->runtime)) {
     add_gain(finding, "trim", "trim waiting threads' stacks to 128 KB", stack_bytes,
              live * least_stack);
   }
-  add_gain(finding, "heap", "clamp the Java heap to 128 MB", space->java_main_space,
+  add_gain(finding, "heap", "clamp the Java heap to 192 MB", space->java_main_space,
            least_main_space);
   if (!space->webview_loaded) {
     add_gain(finding, "webview", "release WebView's reservation", space->webview_reserved, 0);

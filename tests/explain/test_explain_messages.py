@@ -116,6 +116,8 @@ LINES = {
         "RuntimeError: can't start new thread",
         "error: can't start new thread",
         "MemoryError",
+        OOM + "OutOfMemoryError thrown while trying to throw OutOfMemoryError; no stack trace available",
+        "code: 'ERR_WORKER_INIT_FAILED'",
         GO + "12)",
         "fatal error: newosproc",
         "runtime/cgo: pthread_create failed: " + EAGAIN,

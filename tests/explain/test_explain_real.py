@@ -172,5 +172,25 @@ class Native(Real):
             self.assertFalse(self.assert_cause("none", self.exhaust("nothing", bits))["partial"])
 
 
+class Governed(Real):
+    def governed(self, *options, under=()):
+        with harness.storm():
+            return self.output([*under, harness.HEADROOM, "run", *options, "--", harness.program("exhaust", 32), "threads"],
+                               limits={"-s": 8192})
+
+    def own_lines(self, output):
+        return "".join(line for line in output.splitlines(True) if line.startswith("headroom: "))
+
+    def test_the_line_of_a_rescue(self):
+        result = self.assert_cause("address-space", self.own_lines(self.governed()), certain=True)
+        self.assertIn("Headroom made room", result["verdict"])
+
+    def test_the_lines_of_a_refusal(self):
+        for option in ("--no-elastic", "--observe"):
+            result = self.assert_cause("address-space", self.own_lines(self.governed(option)), certain=True)
+            self.assertNotIn("made room", result["verdict"])
+        self.assert_cause("task-limit", self.own_lines(self.governed(under=under_task_limit())), certain=True)
+
+
 if __name__ == "__main__":
     harness.main()
