@@ -21,7 +21,7 @@ typedef struct {
   FILE *stream;
   char *bytes;
   size_t held, capacity;
-  bool in_zip;
+  bool in_zip, in_bugreport;
 } input;
 
 static bool refuse(const input *in, const char *problem) {
@@ -67,7 +67,7 @@ static void read_lines(input *in) {
   bool only_returns = !memchr(in->bytes, '\n', in->held) && memchr(in->bytes, '\r', in->held);
   char line_end = only_returns ? '\r' : '\n';
   hr_reader reader;
-  hr_reader_start(&reader, in->record, in->file, in->in_zip);
+  hr_reader_start(&reader, in->record, in->file, in->in_bugreport);
   size_t searched = 0;
   do {
     searched -= searched > 0; // a no-break space may straddle two blocks
@@ -111,18 +111,20 @@ static bool is_blank(const input *in) {
 static void read_content(input *in);
 
 // This goes two deep at most: a zip in a zip is passed over, and UTF-8 has no UTF-16 mark.
-static void read_inner(const input *outer, FILE *stream, const char *file, bool in_zip) {
-  input in = {outer->record, file, stream, NULL, 0, 0, in_zip};
-  read_content(&in);
+static void read_inner(input inner, FILE *stream) {
+  inner.stream = stream;
+  inner.bytes = NULL;
+  inner.held = inner.capacity = 0;
+  read_content(&inner);
   fclose(stream);
 }
 
-static void read_member(FILE *stream, const char *name, void *context) {
+static void read_member(FILE *stream, const char *name, bool in_bugreport, void *context) {
   const input *zip = context;
   char *path = hr_text_format("%s!%s", zip->file, name);
   const char *file = hr_record_add_file(zip->record, path);
   free(path);
-  read_inner(zip, stream, file, true);
+  read_inner((input){zip->record, file, .in_zip = true, .in_bugreport = in_bugreport}, stream);
 }
 
 // A bugreport holds screenshots, archives and empty files too. They are passed over.
@@ -133,7 +135,7 @@ static void read_content(input *in) {
   if (starts_with(in, "PK\3\4") || starts_with(in, "PK\5\6")) {
     if (!in->in_zip) hr_unzip_each(in->record, in->file, in->stream, held, read_member, in);
   } else if (starts_with(in, "\xff\xfe") || starts_with(in, "\xfe\xff")) {
-    read_inner(in, hr_open_utf16(in->stream, held), in->file, in->in_zip);
+    read_inner(*in, hr_open_utf16(in->stream, held));
   } else if (hr_tombstone_recognise(head)) {
     if (read_whole(in)) hr_tombstone_read(in->record, in->file, (hr_text){in->bytes, in->held});
   } else if (starts_with(in, "\x1f\x8b")) {

@@ -113,7 +113,7 @@ static const char *past_limits(zip_t *zip) {
 }
 
 void hr_unzip_each(hr_record *record, const char *file, FILE *stream, hr_text head,
-                   void (*read)(FILE *member, const char *name, void *context), void *context) {
+                   hr_member_reader *read, void *context) {
   int descriptor = seekable_descriptor(stream, head), code = 0;
   if (descriptor < 0) {
     hr_record_refuse(record, hr_text_format("%s: cannot copy the zip: %s", file, strerror(errno)));
@@ -127,13 +127,14 @@ void hr_unzip_each(hr_record *record, const char *file, FILE *stream, hr_text he
   }
   const char *problem = past_limits(zip);
   if (problem != NULL) hr_record_refuse(record, hr_text_format("%s: %s", file, problem));
+  bool is_bugreport = zip_name_locate(zip, "main_entry.txt", 0) >= 0;
   zip_stat_t status;
   for (zip_uint64_t i = 0; !record->error && zip_stat_index(zip, i, 0, &status) == 0; i++) {
     member m = {record, file, status.name, zip_fopen_index(zip, i, 0), status.size};
     if (m.data == NULL) {
       refuse_member(&m, zip_strerror(zip));
     } else {
-      read(open_reading(&m, inflate_member, NULL), status.name, context);
+      read(open_reading(&m, inflate_member, NULL), status.name, is_bugreport, context);
       zip_fclose(m.data);
     }
   }

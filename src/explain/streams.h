@@ -9,7 +9,9 @@
 // Closing it leaves `stream` open.
 FILE *hr_open_utf16(FILE *stream, hr_text head);
 
-// Calls `read` with each file in the zip, which must close the stream that it is given. Refuses a
-// zip that is damaged or past the limits.
+// It must close `member`.
+typedef void hr_member_reader(FILE *member, const char *name, bool in_bugreport, void *context);
+
+// Calls `read` with each file in the zip. Refuses a zip that is damaged or past the limits.
 void hr_unzip_each(hr_record *record, const char *file, FILE *stream, hr_text head,
-                   void (*read)(FILE *member, const char *name, void *context), void *context);
+                   hr_member_reader *read, void *context);

@@ -48,11 +48,11 @@ class Logs(Case):
 
     def test_formats_with_no_pid(self):
         for prefix in ("", "W/libc    : ", "2024-01-02T03:04:05.678Z "):
-            self.assert_deadlock(self.explain("".join(prefix + line for line in seed("logs/jstack.txt").splitlines(True))),
-                                 ["left", "right"])
+            dump = "".join(prefix + line for line in seed("logs/jstack.txt").splitlines(True))
+            self.assert_deadlock(self.explain(dump), ["left", "right"])
 
     def test_the_latest_fatal_failure_comes_first_and_pid_chooses_another(self):
-        overflow = "FATAL EXCEPTION: main\nProcess: com.example.b, PID: 200\njava.lang.StackOverflowError: stack size 8MB"
+        overflow = "Process: com.example.b, PID: 200\njava.lang.StackOverflowError: stack size 8MB"
         log = logcat(100, NO_TASK) + logcat(200, overflow, "AndroidRuntime", "E") + logcat(300, NO_STACK)
         self.assertEqual(self.assert_cause("stack-overflow", log)["name"], "com.example.b")
         self.assertEqual(causes(self.explain(log, options=["--pid", 100])), [(100, "task-limit")])
@@ -82,7 +82,8 @@ class Logs(Case):
     def test_a_map_with_no_pid_is_not_guessed_between_two_failures(self):
         lines = seed("logs/tombstone.txt").splitlines(True)
         full_map, log = "".join(lines[7:14]), logcat(100, TRY_AGAIN) + logcat(200, TRY_AGAIN)
-        self.assertEqual(causes(self.explain(log, full_map)), [(0, "address-space"), (100, "undecided"), (200, "undecided")])
+        self.assertEqual(causes(self.explain(log, full_map)),
+                         [(0, "address-space"), (100, "undecided"), (200, "undecided")])
         self.assertEqual(causes(self.explain(log, full_map, options=["--pid", 100])), [(100, "address-space")])
 
 

@@ -67,7 +67,7 @@ class Inputs(Case):
 
     def test_a_bugreport(self):
         bugreport = zipped({
-            "version.txt": "2.0", "empty": "", "screenshot.png": b"\x89PNG" + bytes(500),
+            "main_entry.txt": "bugreport.txt", "empty": "", "screenshot.png": b"\x89PNG" + bytes(500),
             "bugreport.txt": logcat(4321, NO_STACK) + logcat(50, NO_TASK),
             "FS/data/anr/anr_1": seed("logs/anr.txt"), "inner.zip": zipped({"a": logcat(60, NO_TASK)}),
             "FS/data/tombstones/tombstone_00.pb": protobuf_tombstone(),
@@ -79,6 +79,12 @@ class Inputs(Case):
             self.assertEqual({pid: finding["cause"] for pid, finding in found.items()},
                              {4321: "address-space", 50: "task-limit", 777: "deadlock"})
             self.assertTrue(found[777]["evidence"][0]["file"].endswith("!FS/data/anr/anr_1"))
+
+    def test_only_a_bugreports_nameless_files_stay_apart(self):
+        files = {"log": "RuntimeError: can't start new thread",
+                 "status": "Threads: 60", "limits": "Max processes 60 60"}
+        self.assert_cause("task-limit", zipped(files), certain=True)
+        self.assert_cause("undecided", zipped({**files, "main_entry.txt": "log"}))
 
     def test_the_verdict_is_the_first_line_from_standard_input(self):
         lines = self.run_explain(input="title\n" + logcat(7, NO_TASK), check=True).stdout.splitlines()

@@ -69,7 +69,7 @@ LINES = {
         "__vm_enough_memory: pid: 77, comm: java, not enough memory for the allocation",
     ],
     "seccomp": [
-        '[0.003s][warning][os,thread] Failed to start thread "GC Thread#0" - pthread_create failed (EPERM) ' + ATTRIBUTES,
+        '[warning][os,thread] Failed to start thread "GC Thread#0" - pthread_create failed (EPERM) ' + ATTRIBUTES,
         "runtime/cgo: pthread_create failed: Operation not permitted",
         'failed to spawn thread: Os { code: 1, kind: PermissionDenied, message: "Operation not permitted" }',
     ],

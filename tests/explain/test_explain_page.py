@@ -14,7 +14,8 @@ from explaining import MARKUP, Case, seed
 PROBE = """<script>
 function probe(frame) {
   const page = frame.contentDocument, style = frame.contentWindow.getComputedStyle(page.body);
-  const drawn = selector => [...page.querySelectorAll(selector)].filter(e => e.getBoundingClientRect().width > 0).length;
+  const drawn = selector => [...page.querySelectorAll(selector)]
+    .filter(e => e.getBoundingClientRect().width > 0).length;
   document.title = JSON.stringify({
     title: page.title, verdict: page.querySelector('h1').textContent, text: page.body.textContent,
     active: page.querySelectorAll('script,img,link,iframe,[onerror],[src],[href]').length,

@@ -174,9 +174,9 @@ class Native(Real):
 
 class Governed(Real):
     def governed(self, *options, under=()):
+        command = [*under, harness.HEADROOM, "run", *options, "--", harness.program("exhaust", 32), "threads"]
         with harness.storm():
-            return self.output([*under, harness.HEADROOM, "run", *options, "--", harness.program("exhaust", 32), "threads"],
-                               limits={"-s": 8192})
+            return self.output(command, limits={"-s": 8192})
 
     def own_lines(self, output):
         return "".join(line for line in output.splitlines(True) if line.startswith("headroom: "))

@@ -43,7 +43,8 @@ class Samples(Case):
     def test_smaps(self):
         result, text = self.healthy("aosp-smaps-x86_64.txt")
         self.assert_kernel_map(result, text)
-        self.assertEqual(result["address_space"]["total"], sum(map(int, re.findall(r"^Size: +(\d+)", text, re.M))) << 10)
+        kilobytes = sum(map(int, re.findall(r"^Size: +(\d+)", text, re.M)))
+        self.assertEqual(result["address_space"]["total"], kilobytes << 10)
 
     def test_hs_err(self):
         result, text = self.healthy("datadog-hs_err-jdk21-aarch64.txt")
