@@ -1,0 +1,89 @@
+#include "dex/baseline.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "dex/wording.h"
+
+#define WILDCARD "*"
+
+static bool is_well_formed(const json_t *entry) {
+  static const char *const texts[] = {"level", "kind", "file", "winner_file"};
+  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+    const json_t *value = json_object_get(entry, texts[i]);
+    if (value && !json_is_string(value)) return false;
+  }
+  const json_t *orders = json_object_get(entry, "orders");
+  return json_is_string(json_object_get(entry, "class")) && (!orders || json_is_array(orders));
+}
+
+char *hr_baseline_parse(struct hr_baseline *baseline, const char *text) {
+  json_error_t error;
+  baseline->document = json_loads(text, 0, &error);
+  if (baseline->document == NULL) {
+    return hr_text_format("line %d is not JSON: %s", error.line, error.text);
+  }
+  const json_t *findings = json_object_get(baseline->document, "findings");
+  if (!json_is_array(findings)) return hr_text_format("it has no findings[], as --json prints");
+  for (size_t i = 0; i < json_array_size(findings); i++) {
+    const json_t *entry = json_array_get(findings, i);
+    if (!is_well_formed(entry)) {
+      return hr_text_format("findings[%zu] has no \"class\", or a field of the wrong type", i);
+    }
+    const char *class = json_string_value(json_object_get(entry, "class"));
+    hr_index_add(&baseline->by_class, hr_hash_text(strstr(class, WILDCARD) ? WILDCARD : class),
+                 (uint32_t)i);
+  }
+  return NULL;
+}
+
+void hr_baseline_free(struct hr_baseline *baseline) {
+  json_decref(baseline->document);
+  hr_index_clear(&baseline->by_class);
+}
+
+static bool fits(const char *pattern, const char *text) {
+  if (strstr(pattern, WILDCARD)) return fnmatch(pattern, text, FNM_NOESCAPE) == 0;
+  return strcmp(pattern, text) == 0;
+}
+
+static bool agrees(const json_t *entry, const char *key, const char *text) {
+  const char *pattern = json_string_value(json_object_get(entry, key));
+  return pattern == NULL || fits(basename(pattern), basename(text));
+}
+
+static bool agrees_in_word(const json_t *entry, const char *key, const char *word) {
+  const char *given = json_string_value(json_object_get(entry, key));
+  return given == NULL || strcasecmp(given, word) == 0;
+}
+
+static bool agrees_in_order(const json_t *entry, enum hr_order orders) {
+  const json_t *names = json_object_get(entry, "orders");
+  for (size_t i = 0; i < json_array_size(names); i++) {
+    const char *name = json_string_value(json_array_get(names, i));
+    if (name && (hr_order_named(name) & orders)) return true;
+  }
+  return names == NULL;
+}
+
+static bool accepts(const struct hr_baseline *baseline, const char *key,
+                    const struct hr_dex_finding *finding, const char *class_name) {
+  const json_t *entries = json_object_get(baseline->document, "findings");
+  HR_INDEX_EACH(position, &baseline->by_class, hr_hash_text(key)) {
+    const json_t *entry = json_array_get(entries, position->value);
+    if (agrees(entry, "class", class_name) && agrees_in_order(entry, finding->orders) &&
+        agrees_in_word(entry, "level", hr_level_name(hr_level_of(finding->kind))) &&
+        agrees_in_word(entry, "kind", hr_kind_text(finding->kind)->id) &&
+        agrees(entry, "file", finding->shadowed->artifact->path) &&
+        agrees(entry, "winner_file", finding->winner->artifact->path)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool hr_baseline_accepts(const struct hr_baseline *baseline, const struct hr_dex_finding *finding,
+                         const char *class_name) {
+  return accepts(baseline, class_name, finding, class_name) ||
+         accepts(baseline, WILDCARD, finding, class_name);
+}

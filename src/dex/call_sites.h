@@ -1,0 +1,48 @@
+// The calls that a set of methods in one dex file make, gathered by the method that they name.
+#pragma once
+
+#include "dex/artifact.h"
+#include "dex/bytecode.h"
+#include "dex/inlining.h"
+
+// A method whose code is compiled: by itself, or inlined into another.
+struct hr_caller {
+  struct hr_class *owner;
+  struct hr_dex_member method;
+  enum hr_since since;   // from which version frames that are inlined here are kept
+  enum hr_route route;   // the least certain on the way here
+  uint32_t inlined_into; // a caller's number, or HR_DEX_NO_INDEX
+};
+
+struct hr_site {
+  uint32_t caller; // its number
+  bool is_in_try;  // all of that caller's calls to the method are
+  uint32_t next;   // the next site that names the same method, or HR_DEX_NO_INDEX
+};
+
+struct hr_called {
+  uint32_t id;
+  enum hr_invoke kind;
+  uint32_t first_site, last_site;
+};
+
+// Starts zeroed.
+struct hr_call_sites {
+  HR_ARRAY(struct hr_called) called;
+  HR_ARRAY(struct hr_site) sites;
+  uint32_t *slots; // by method id and kind: one more than a position in `called`, or 0
+};
+
+static inline bool hr_is_dispatched(enum hr_invoke kind) {
+  return kind == HR_INVOKE_VIRTUAL || kind == HR_INVOKE_INTERFACE;
+}
+
+// Adds the calls in caller `number`. Of those that are not dispatched on a receiver, it keeps only
+// the ones to a type that is set in `wanted_types`.
+void hr_call_sites_add(struct hr_call_sites *sites, const struct hr_caller *caller, uint32_t number,
+                       const bool *wanted_types);
+
+void hr_call_sites_free(struct hr_call_sites *sites);
+
+// Whether the caller's own code has a `new` of the class.
+bool hr_caller_creates(const struct hr_caller *caller, const struct hr_class *class);

@@ -1,0 +1,150 @@
+#include "dex/evidence.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define EACH_SITE(site, search, called)                                                       \
+  for (const struct hr_site *site = &(search)->sites.sites.items[(called)->first_site]; site; \
+       site = site->next == HR_DEX_NO_INDEX ? NULL : &(search)->sites.sites.items[site->next])
+
+static void record(const struct hr_hazard_search *search, struct hr_evidence *evidence,
+                   uint32_t caller, struct hr_method_name last) {
+  const struct hr_caller *callers = search->callers.items;
+  uint8_t count = 1;
+  for (uint32_t at = caller; at != HR_DEX_NO_INDEX; at = callers[at].inlined_into) count++;
+  free(evidence->steps);
+  evidence->steps = hr_zeroed(count, sizeof *evidence->steps);
+  evidence->step_count = count;
+  evidence->steps[--count] = last;
+  for (uint32_t at = caller; at != HR_DEX_NO_INDEX; at = callers[at].inlined_into) {
+    evidence->steps[--count] = (struct hr_method_name){callers[at].owner, callers[at].method.id};
+  }
+}
+
+// Lower means more versions of Android, or else more certainty.
+static uint32_t rank(unsigned since, unsigned route) { return since << 8 | route; }
+
+// `method` as it is inlined with a frame at the site of the lowest rank; its `since` is HR_NEVER if
+// there is none.
+static struct hr_caller best_inlining(struct hr_hazard_search *search,
+                                      const struct hr_called *called, struct hr_member *method) {
+  struct hr_caller best = {method->owner, method->item, HR_NEVER, HR_ROUTE_DIRECT, HR_DEX_NO_INDEX};
+  enum hr_since since = hr_inlined_since(method, search->part);
+  enum hr_frame_use use = since == HR_NEVER ? HR_FRAME_UNUSED : hr_frame_use(method);
+  if (use == HR_FRAME_UNUSED) return best;
+  // Any caller but a subclass must initialise a static method's class, and have a name to do it by.
+  bool needs_subclass =
+      use == HR_FRAME_LOADS_OWN_CLASS ||
+      ((method->item.access & HR_ACCESS_STATIC) && method->owner->part != search->part &&
+       !hr_dex_names_type(&search->part->dex, hr_class_descriptor(method->owner)));
+  EACH_SITE(site, search, called) {
+    const struct hr_caller *caller = &search->callers.items[site->caller];
+    enum hr_since here = MAX(since, caller->since);
+    if (site->is_in_try && use == HR_FRAME_ONLY_THROWS) here = MAX(here, HR_SINCE_14);
+    if (rank(here, caller->route) >= rank(best.since, best.route)) continue;
+    if (needs_subclass) {
+      hr_lineage_of(&search->scratch, caller->owner, search->compiler);
+      if (!hr_lineage_has(&search->scratch, method->owner->name_hash)) continue;
+    }
+    best = (struct hr_caller){method->owner, method->item, here, caller->route, site->caller};
+    if (here == since && caller->route == HR_ROUTE_DIRECT) break;
+  }
+  return best;
+}
+
+// ART looks for an inlined method's class only among those that the caller's loader has asked for.
+// A parent loads the others by itself: its classes' ancestors, and what its own code names.
+static bool is_never_asked_for(const struct hr_hazard_search *search,
+                               const struct hr_member *method, const struct hr_caller *inlined) {
+  if (search->loading->is_child_first) return false;
+  const struct hr_caller *caller = &search->callers.items[inlined->inlined_into];
+  if (caller->inlined_into != HR_DEX_NO_INDEX && caller->owner != method->owner) return true;
+  if (method->item.access & HR_ACCESS_STATIC) return false;
+  for (size_t i = 0; i < search->receiver.ancestors.count; i++) {
+    const struct hr_class *class = search->receiver.ancestors.items[i].class;
+    if (class && hr_fate_of(search, class)->winner) return class != method->owner;
+  }
+  return false;
+}
+
+static bool loads_from(const struct hr_hazard_search *search, const struct hr_lineage *lineage,
+                       const struct hr_part *part) {
+  for (size_t i = 0; i < lineage->ancestors.count; i++) {
+    const struct hr_class *class = lineage->ancestors.items[i].class;
+    if (class && class->part == part && hr_fate_of(search, class)->winner == NULL) return true;
+  }
+  return false;
+}
+
+// What goes wrong when ART looks up the frame of `method`, inlined as `inlined` says.
+static enum hr_failure failure_of(struct hr_hazard_search *search, const struct hr_member *method,
+                                  const struct hr_caller *inlined) {
+  const struct hr_part *part = method->owner->part;
+  struct hr_lineage *winner = &search->scratch;
+  hr_lineage_of(winner, hr_fate_of(search, method->owner)->winner, search->loading->winners);
+  const struct hr_member *found = hr_lineage_member(winner, method->signature);
+  if ((found == NULL && !hr_object_has(method)) || is_never_asked_for(search, method, inlined)) {
+    return HR_FAILS_MISSING;
+  }
+  // Android 13 dropped this check, before it began to inline more.
+  bool crosses = found == NULL || found->owner->part != part;
+  if (inlined->since == HR_SINCE_8) return crosses ? HR_FAILS_CROSSED : HR_FAILS_NOT;
+
+  const struct hr_caller *outermost = inlined;
+  while (outermost->inlined_into != HR_DEX_NO_INDEX)
+    outermost = &search->callers.items[outermost->inlined_into];
+  bool has_receiver = !(method->item.access & HR_ACCESS_STATIC);
+  bool is_open = outermost->owner->part == part || loads_from(search, winner, part) ||
+                 (has_receiver && loads_from(search, &search->receiver, part));
+  if (!is_open) return HR_FAILS_UNOPENED;
+  return crosses && hr_loads_constant(method) ? HR_FAILS_CONSTANT : HR_FAILS_NOT;
+}
+
+// Keeps an inlined method as the evidence for its class, if it fails and is the best so far.
+static void judge(struct hr_hazard_search *search, const struct hr_member *method,
+                  const struct hr_caller *inlined) {
+  enum hr_failure failure = failure_of(search, method, inlined);
+  if (failure == HR_FAILS_NOT) return;
+  struct hr_fate *fate = hr_fate_of(search, method->owner);
+  struct hr_evidence *best = failure == HR_FAILS_CONSTANT ? &fate->wrong_constant : &fate->abort;
+  uint32_t before = rank(best->since, best->route), now = rank(inlined->since, inlined->route);
+  if (best->steps && (before < now || (before == now && best->failure >= failure))) return;
+  *best = (struct hr_evidence){best->steps, 0, (uint8_t)inlined->route, (uint8_t)inlined->since,
+                               (uint8_t)failure};
+  record(search, best, inlined->inlined_into,
+         (struct hr_method_name){method->owner, method->item.id});
+}
+
+void hr_weigh_inlining(struct hr_hazard_search *search, const struct hr_called *called,
+                       struct hr_member *method, enum hr_route route,
+                       const struct hr_class *receiver) {
+  if (hr_fate_of(search, method->owner)->winner == NULL) return;
+  struct hr_caller inlined = best_inlining(search, called, method);
+  if (inlined.since == HR_NEVER) return;
+  if (receiver && hr_caller_creates(&search->callers.items[inlined.inlined_into], receiver))
+    route = HR_ROUTE_DEVIRTUALISED;
+  inlined.route = MAX(inlined.route, route);
+  uint64_t key = hr_hash_mix(method->owner->name_hash, method->signature);
+  const struct hr_index_entry *before = hr_index_find(&search->inlined, key, NULL);
+  if (before && before->value <= rank(inlined.since, inlined.route)) return;
+  hr_index_add(&search->inlined, key, rank(inlined.since, inlined.route));
+  HR_PUSH(search->callers, inlined);
+  judge(search, method, &inlined);
+}
+
+void hr_weigh_early_load(struct hr_hazard_search *search, const struct hr_called *called,
+                         const struct hr_member *method, const struct hr_class *receiver) {
+  struct hr_fate *fate = hr_fate_of(search, receiver);
+  if (fate->winner == NULL || fate->early_load.steps || !hr_is_inlinable(method)) return;
+  uint32_t named = hr_dex_reference(&search->part->dex, called->id, true).owner;
+  if (hr_class_of_type(search, named) == receiver) return;
+  EACH_SITE(site, search, called) {
+    const struct hr_caller *caller = &search->callers.items[site->caller];
+    if (caller->inlined_into != HR_DEX_NO_INDEX) return;
+    if (hr_caller_creates(caller, receiver)) continue; // then the source loads it as well
+    fate->early_load.route = HR_ROUTE_INLINE_CACHE;
+    record(search, &fate->early_load, site->caller,
+           (struct hr_method_name){caller->owner, called->id});
+    return;
+  }
+}
