@@ -1,0 +1,16 @@
+include(../support/fuzz.cmake)
+
+hr_unit_test(test_dex_parts
+  SOURCES dex/bytecode.c dex/containers.c dex/dex_file.c dex/dex_open.c dex/mapping.c
+    explain/text.c)
+foreach(name findings inputs output corpus art)
+  hr_python_test(test_dex_${name})
+endforeach()
+
+set(seeds ${PROJECT_BINARY_DIR}/fuzz/dex_seeds)
+add_custom_command(OUTPUT ${seeds}/patch DEPENDS fuzz_seeds.py dexwriter.py
+  COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_seeds.py ${seeds})
+add_custom_target(dex_seeds DEPENDS ${seeds}/patch)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/dex/*.c)
+hr_fuzz_test(fuzz_dex SOURCES ${sources} explain/text.c PACKAGES jansson libzip SEEDS ${seeds})
+add_dependencies(fuzz_dex dex_seeds)
