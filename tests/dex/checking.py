@@ -32,7 +32,8 @@ class Case(unittest.TestCase):
         result = self.dexcheck("--json", *arguments)
         self.assertEqual(result.stderr, "")
         report = json.loads(result.stdout)
-        self.assertEqual(result.returncode, any(each["level"] == "error" for each in report["findings"]))
+        self.assertEqual(result.returncode,
+                         any(each["level"] == "error" for each in report["findings"]))
         return report
 
     def findings(self, *arguments):
@@ -40,7 +41,8 @@ class Case(unittest.TestCase):
 
     def patched(self, host, patch):
         """The findings when the classes of `patch` shadow those of `host`."""
-        return self.findings("--order=child-first", self.save("host.dex", *host), self.save("patch.dex", *patch))
+        return self.findings("--order=child-first", self.save("host.dex", *host),
+                             self.save("patch.dex", *patch))
 
     def assert_refused(self, arguments, *words):
         result = self.dexcheck(*arguments)

@@ -119,13 +119,15 @@ def class_data(pools, each, code_offsets):
             rows, last = rows + uleb(number - last, *rest), number
         return rows
 
-    fields = [(pools.fields[split_member(f"{each.name}.{name}")], PUBLIC | STATIC) for name in each.constants]
+    fields = [(pools.fields[split_member(f"{each.name}.{name}")], PUBLIC | STATIC)
+              for name in each.constants]
     direct, virtual = [], []
     for method in each.methods:
         number = pools.methods[split_member(f"{each.name}.{method.name}")]
         (direct if method.access & (STATIC | PRIVATE | CONSTRUCTOR) else virtual).append(
             (number, method.access, code_offsets.get((each.name, method.name), 0)))
-    return uleb(len(fields), 0, len(direct), len(virtual)) + b"".join(map(listed, [fields, direct, virtual]))
+    return uleb(len(fields), 0, len(direct), len(virtual)) + b"".join(
+        map(listed, [fields, direct, virtual]))
 
 
 def seal(part):

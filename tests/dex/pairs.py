@@ -66,8 +66,8 @@ class Pair:
                    dex_file=pick(["same"] * 5 + ["second"]),
                    winner=pick(["identical", "changed", "changed", "lacks the method"]))
         if pair.inheritance == "default method" and (
-                pair.call in STATIC_CALLS | {"constructor", "final method"} or pair.body == "reads a field"
-                or pair.body in {"allocates", "loads a string"}):
+                pair.call in STATIC_CALLS | {"constructor", "final method"}
+                or pair.body == "reads a field" or pair.body in {"allocates", "loads a string"}):
             pair.inheritance = "base duplicated"
         if pair.call == "platform interface" and pair.winner == "lacks the method":
             pair.winner = "changed"

@@ -23,7 +23,8 @@ def write_sources(folder, sources, second_dex=(), compile_only=()):
     for source in sources:
         name = re.search(r"\b(?:class|interface) (\w+)", source)[1]
         (folder / f"{name}.java").write_text(source)
-    moves = [f"{name} classes2\n" for name in second_dex] + [f"{name} unused\n" for name in compile_only]
+    moves = [f"{name} classes2\n"
+             for name in second_dex] + [f"{name} unused\n" for name in compile_only]
     (folder / "moves.txt").write_text("".join(moves))
     return folder.with_suffix(".jar")
 
@@ -45,8 +46,10 @@ class Device:
 
     def _drive(self, options, *arguments, **settings):
         # ART can deadlock while it dumps its threads, after it has logged why it aborts.
-        return harness.run(["timeout", "-sKILL", "100", self.art.dalvikvm, *options, "-cp", self.driver, "Driver", *arguments],
-                           limits={"-c": 0}, env=QUICK_ABORT, **settings)
+        return harness.run([
+            "timeout", "-sKILL", "100", self.art.dalvikvm, *options, "-cp", self.driver, "Driver",
+            *arguments
+        ], limits={"-c": 0}, env=QUICK_ABORT, **settings)
 
     def train(self, jar):
         """Runs the jar alone under ART's profiler, and returns the profile."""

@@ -31,7 +31,9 @@ class OneHotFix(Case):
         cls.addClassCleanup(scratch.cleanup)
         folder = Path(scratch.name)
         cls.host = real_art.write_sources(folder / "host", [MAIN, ITEM, PRICE.replace("TOTAL", "100")])
-        cls.patch = real_art.write_sources(folder / "patch", [ITEM, PRICE.replace("TOTAL", "200")], compile_only=["app/Item"])
+        cls.patch = real_art.write_sources(folder / "patch",
+                                           [ITEM, PRICE.replace("TOTAL", "200")],
+                                           compile_only=["app/Item"])
         real_art.build([cls.host, cls.patch])
         cls.profiles = {version: real_art.Device(version).train(cls.host)
                         for version in harness.ART_VERSIONS}
@@ -49,14 +51,17 @@ class OneHotFix(Case):
         device = self.device(10)
         result = device.run("child-first", self.host, self.patch)
         self.assertEqual(result.returncode, -signal.SIGABRT)
-        self.assertRegex(result.stderr, real_art.CROSSED + r": from int app.Main.use\(int\) in \S+host.jar\S+ "
-                         r"to int lib.Price.of\(int\) in \S+patch.jar")
-        self.assertEqual(self.finding("inlined-method"), ("lib.Price", "app.Main.use(int)", "lib.Price.of(int)", ["child-first"]))
+        self.assertRegex(
+            result.stderr, real_art.CROSSED + r": from int app.Main.use\(int\) in \S+host.jar\S+ "
+            r"to int lib.Price.of\(int\) in \S+patch.jar")
+        self.assertEqual(self.finding("inlined-method"),
+                         ("lib.Price", "app.Main.use(int)", "lib.Price.of(int)", ["child-first"]))
         self.assertEqual(device.run("child-first", self.host, self.patch, target_sdk=27).returncode, 0)
 
     def test_art_14_runs_the_stale_code_silently(self):
         result = self.device(14).run("child-first", self.host, self.patch)
-        self.assertEqual((result.returncode, result.stdout.splitlines()[:2]), (0, ["copy 200", "result 100"]))
+        self.assertEqual((result.returncode, result.stdout.splitlines()[:2]),
+                         (0, ["copy 200", "result 100"]))
         self.assertNotIn(real_art.CROSSED, result.stderr)
 
     def test_an_inline_cache_loads_the_class_before_the_patch_is_in_place(self):
@@ -66,7 +71,8 @@ class OneHotFix(Case):
                 self.assertIn("copy 100", device.run("late-patch", self.host, self.patch).stdout)
                 device.compile(self.host)
                 self.assertIn("copy 200", device.run("late-patch", self.host, self.patch).stdout)
-        self.assertEqual(self.finding("early-load"), ("lib.Price", "app.Main.use(int)", "app.Item.of(int)", ["child-first"]))
+        self.assertEqual(self.finding("early-load"),
+                         ("lib.Price", "app.Main.use(int)", "app.Item.of(int)", ["child-first"]))
 
 
 class WrongConstant(Case):
@@ -75,7 +81,8 @@ class WrongConstant(Case):
           public int applyAsInt(int x) { System.out.println("got " + lib.Label.of(x)); return 0; } }"""
         label = """package lib; public class Label { public static String of(int x) {
           try { return 9 / x > 0 ? "A true label" : null; } catch (ArithmeticException e) { return null; } } }"""
-        padding = "package lib; class Padding { String[] all = {%s}; }" % ", ".join(f'"A {i}"' for i in range(9))
+        padding = "package lib; class Padding { String[] all = {%s}; }" % ", ".join(f'"A {i}"'
+                                                                                    for i in range(9))
         host = real_art.write_sources(self.folder / "host", [main, label])
         patch = real_art.write_sources(self.folder / "patch", [label, padding])
         real_art.build([host, patch])

@@ -25,7 +25,8 @@ def dexdump_counts(path):
     result = subprocess.run(["dexdump", path], capture_output=True, check=False)
     if result.returncode != 0:
         return None
-    return result.stdout.count(b"\n  Class descriptor  : "), result.stdout.count(b"\n      type          : '(")
+    return result.stdout.count(b"\n  Class descriptor  : "), result.stdout.count(
+        b"\n      type          : '(")
 
 
 def report(*arguments):
@@ -46,8 +47,11 @@ class Corpus(unittest.TestCase):
     def test_two_builds_of_a_library_differ_where_their_disassembly_does(self):
         found = report(*(path for path in examples() if path.name.startswith("okhttp.d8")))
         self.assertEqual(len(found["findings"]), 2 * found["inputs"][0]["classes"])
-        self.assertEqual({each["class"].rpartition(".")[2] for each in found["findings"]
-                          if each["kind"] != "identical-copy"}, {"DiskLruCache", "DiskLruCache$Snapshot"})
+        self.assertEqual(
+            {
+                each["class"].rpartition(".")[2]
+                for each in found["findings"] if each["kind"] != "identical-copy"
+            }, {"DiskLruCache", "DiskLruCache$Snapshot"})
 
 
 if __name__ == "__main__":

@@ -17,15 +17,20 @@ def virtual(name="f", code=("divide",), access=0):
 
 
 def pick(findings, *keys):
-    return [tuple(each.get(key) for key in keys) if keys[1:] else each.get(keys[0]) for each in findings]
+    return [
+        tuple(each.get(key) for key in keys) if keys[1:] else each.get(keys[0]) for each in findings
+    ]
 
 
 class Errors(Case):
     def test_an_error_names_the_class_the_files_the_caller_and_the_method(self):
         [finding] = self.patched([CALLER, LIBRARY], [LIBRARY])
-        self.assertEqual(pick([finding], "level", "class", "file", "winner_file", "caller", "method", "route"),
-                         [("error", "lib.Util", "host.dex", "patch.dex", "app.Main.run()", "lib.Util.f()", "direct")])
-        self.assertEqual((finding["aborts_on"], finding["stale_on"]), ("9 to 12L with targetSdk 28+", "8 and 13+"))
+        self.assertEqual(
+            pick([finding], "level", "class", "file", "winner_file", "caller", "method", "route"),
+            [("error", "lib.Util", "host.dex", "patch.dex", "app.Main.run()", "lib.Util.f()",
+              "direct")])
+        self.assertEqual((finding["aborts_on"], finding["stale_on"]),
+                         ("9 to 12L with targetSdk 28+", "8 and 13+"))
         self.assertIn("compileOnly", finding["fix"])
 
     def test_each_order_has_its_own_findings(self):
@@ -59,24 +64,28 @@ class Errors(Case):
         self.assertEqual(pick(self.patched([child, library], [library]), "level"), ["error"])
 
     def test_callers_that_take_no_inlined_frames(self):
-        initialiser = Class("app.Main", [Method("<clinit>", ["static lib.Util.f"], STATIC | CONSTRUCTOR)])
+        initialiser = Class("app.Main",
+                            [Method("<clinit>", ["static lib.Util.f"], STATIC | CONSTRUCTOR)])
         for host in [initialiser, caller("static lib.Util.f", registers=32)]:
             self.assertEqual(pick(self.patched([host, LIBRARY], [LIBRARY]), "level"), ["warning"])
 
     def test_a_caller_that_is_shadowed_too_is_harmless(self):
-        self.assertEqual(pick(self.patched([CALLER, LIBRARY], [CALLER, LIBRARY]), "level"), ["warning"] * 2)
+        self.assertEqual(pick(self.patched([CALLER, LIBRARY], [CALLER, LIBRARY]), "level"),
+                         ["warning"] * 2)
 
     def test_routes(self):
         plain = Class("lib.Util", [virtual()], interfaces=["app.Item"])
         cases = [("inherited", "lib.Util", LIBRARY, ["static app.Child.f"]),
-                 ("devirtualised", "lib.Util", Class("lib.Util", [virtual(access=FINAL)]), ["virtual lib.Util.f"]),
+                 ("devirtualised", "lib.Util", Class("lib.Util", [virtual(access=FINAL)]),
+                  ["virtual lib.Util.f"]),
                  ("devirtualised", "lib.Util", plain, ["new lib.Util", "interface app.Item.f"]),
                  ("inline-cache", "lib.Util", plain, ["virtual lib.Util.f"]),
                  ("inline-cache", "lib.Util", plain, ["virtual app.Child.f"]),
                  ("direct", "lib.Util", plain, ["super lib.Util.f"])]
         for route, name, library, code in cases:
             with self.subTest(code=code):
-                found = self.patched([caller(*code), ITEM, library, Class("app.Child", parent=name)], [library])
+                found = self.patched([caller(*code), ITEM, library,
+                                      Class("app.Child", parent=name)], [library])
                 self.assertEqual(pick(found, "level", "route"), [("error", route)])
 
     def test_an_override_hides_the_method(self):
@@ -90,7 +99,8 @@ class Errors(Case):
         refined = Class("lib.Refined", [virtual()], interfaces=["lib.Base"], access=INTERFACE)
         user = Class("app.User", interfaces=["lib.Base", "lib.Refined"])
         found = self.patched([caller("interface lib.Base.f"), base, refined, user], [base, refined])
-        self.assertEqual(pick(found, "class", "level"), [("lib.Refined", "error"), ("lib.Base", "warning")])
+        self.assertEqual(pick(found, "class", "level"), [("lib.Refined", "error"),
+                                                         ("lib.Base", "warning")])
 
     def test_calls_through_types_of_the_platform(self):
         cases = [(True, "java.lang.Thread", "interface java.lang.Runnable.f"),
@@ -101,13 +111,16 @@ class Errors(Case):
         for is_error, parent, call in cases:
             with self.subTest(parent=parent, call=call):
                 library = Class("lib.Util", [virtual()], parent=parent)
-                self.assertEqual("error" in pick(self.patched([caller(call), library], [library]), "level"), is_error)
+                self.assertEqual(
+                    "error" in pick(self.patched([caller(call), library], [library]), "level"),
+                    is_error)
 
     def test_a_chain_of_inlining(self):
         hop = Class("lib.Hop", [Method("go", ["static lib.Util.f"])])
         found = self.patched([caller("static lib.Hop.go"), hop, LIBRARY], [hop, LIBRARY])
         self.assertEqual(pick(found, "class", "caller", "through"),
-                         [("lib.Hop", "app.Main.run()", []), ("lib.Util", "app.Main.run()", ["lib.Hop.go()"])])
+                         [("lib.Hop", "app.Main.run()", []),
+                          ("lib.Util", "app.Main.run()", ["lib.Hop.go()"])])
 
     def test_a_missing_method_aborts_on_later_versions_too(self):
         guarded = Class("lib.Util", [Method("f", catches="java.lang.Error")])
@@ -119,7 +132,9 @@ class Errors(Case):
         base, child = Class("lib.Util", [virtual(access=FINAL)]), Class("lib.Child", parent="lib.Util")
         plugin = self.save("plugin.dex", caller("virtual lib.Child.f"), base, child)
         for kind, host in [("inlined-method", [base]), ("inlined-method-missing", [base, child])]:
-            self.assertEqual(self.findings("--order=parent-first", self.save("host.dex", *host), plugin)[0]["kind"], kind)
+            self.assertEqual(
+                self.findings("--order=parent-first", self.save("host.dex", *host),
+                              plugin)[0]["kind"], kind)
 
     def test_a_method_that_throws_stays_out_of_try_blocks(self):
         library = Class("lib.Util", [Method("f", ["return", "throw", "nop"])])
@@ -128,28 +143,41 @@ class Errors(Case):
             self.assertEqual(pick(found, "level"), [level])
 
     def test_a_call_from_another_dex_file_is_inlined_only_from_13(self):
-        host = archive(self.folder / "host.apk", {"classes.dex": dex(CALLER), "classes2.dex": dex(LIBRARY, Class("lib.Base"))})
+        host = archive(self.folder / "host.apk", {
+            "classes.dex": dex(CALLER),
+            "classes2.dex": dex(LIBRARY, Class("lib.Base"))
+        })
         opens_the_dex_file = Class("lib.Util", LIBRARY.methods, parent="lib.Base")
         for kind, versions, patch in [("inlined-across-dex-files", "13+", LIBRARY),
                                       ("inlined-method-missing", "13+", Class("lib.Util")),
                                       ("bodies-differ", None, opens_the_dex_file)]:
             found = self.findings("--order=child-first", host, self.save("patch.dex", patch))
-            self.assertEqual(pick(found, "entry", "kind", "aborts_on"), [("classes2.dex", kind, versions)])
+            self.assertEqual(pick(found, "entry", "kind", "aborts_on"),
+                             [("classes2.dex", kind, versions)])
 
     def test_a_static_method_of_a_class_that_the_callers_dex_file_cannot_name_is_not_inlined(self):
-        host = archive(self.folder / "host.apk", {"classes.dex": dex(caller("static lib.Child.f")),
-                                                  "classes2.dex": dex(LIBRARY, Class("lib.Child", parent="lib.Util"))})
-        self.assertEqual(pick(self.findings("--order=child-first", host, self.save("patch.dex", LIBRARY)), "level"), ["warning"])
+        host = archive(
+            self.folder / "host.apk", {
+                "classes.dex": dex(caller("static lib.Child.f")),
+                "classes2.dex": dex(LIBRARY, Class("lib.Child", parent="lib.Util"))
+            })
+        self.assertEqual(
+            pick(self.findings("--order=child-first", host, self.save("patch.dex", LIBRARY)),
+                 "level"), ["warning"])
 
     def test_a_method_that_the_winner_inherits_from_the_same_dex_file_does_not_cross(self):
-        found = self.patched([CALLER, LIBRARY, Class("lib.Base", [Method("f")])], [Class("lib.Util", parent="lib.Base")])
+        found = self.patched([CALLER, LIBRARY, Class("lib.Base", [Method("f")])],
+                             [Class("lib.Util", parent="lib.Base")])
         self.assertEqual(pick(found, "kind"), ["bodies-differ"])
 
 
 class Warnings(Case):
     def test_how_the_copies_differ(self):
         def library(text="a", count=1, catches="x.E", extra=(), **options):
-            methods = [Method("f", [f"string {text}", "new lib.Z", "static lib.Z.z"], catches=catches), *extra]
+            methods = [
+                Method("f", [f"string {text}", "new lib.Z", "static lib.Z.z"], catches=catches),
+                *extra
+            ]
             return Class("lib.Util", methods, constants={"count": count} if count else {}, **options)
 
         renumbers = Class("a.First", [Method("a", ["string A"])])
@@ -162,8 +190,9 @@ class Warnings(Case):
                  ("winner-lacks-member", "lib.Util.count", library(count=None))]
         for kind, member, winner in cases:
             with self.subTest(winner=winner):
-                self.assertEqual(pick(self.patched([library()], [renumbers, winner]), "level", "kind", "member"),
-                                 [("warning", kind, member)])
+                self.assertEqual(
+                    pick(self.patched([library()], [renumbers, winner]), "level", "kind", "member"),
+                    [("warning", kind, member)])
 
     def test_a_method_with_a_try_block_can_get_the_wrong_constant_from_14_on(self):
         library = Class("lib.Util", [Method("f", ["string text"], catches="java.lang.Error")])
@@ -177,11 +206,14 @@ class Warnings(Case):
     def test_early_load(self):
         library = Class("lib.Util", [virtual(code=[])], interfaces=["app.Item"])
         host = [caller("interface app.Item.f"), ITEM, library]
-        self.assertEqual(pick(self.patched(host, [library])[1:], "level", "kind", "class", "caller", "method"),
-                         [("warning", "early-load", "lib.Util", "app.Main.run()", "app.Item.f()")])
-        self.assertNotIn("early-load", pick(self.findings("--order=parent-first", "host.dex", "patch.dex"), "kind"))
+        self.assertEqual(
+            pick(self.patched(host, [library])[1:], "level", "kind", "class", "caller", "method"),
+            [("warning", "early-load", "lib.Util", "app.Main.run()", "app.Item.f()")])
+        self.assertNotIn("early-load",
+                         pick(self.findings("--order=parent-first", "host.dex", "patch.dex"), "kind"))
         for code in [["virtual lib.Util.f"], ["new lib.Util", "interface app.Item.f"]]:
-            self.assertNotIn("early-load", pick(self.patched([caller(*code), *host[1:]], [library]), "kind"))
+            self.assertNotIn("early-load",
+                             pick(self.patched([caller(*code), *host[1:]], [library]), "kind"))
 
     def test_short_names_have_their_own_message(self):
         for name, collides in [("a.b", True), ("a", True), ("com.app.c$a", True), ("A0.B", True),
@@ -195,7 +227,10 @@ class Warnings(Case):
 
 class Loaders(Case):
     def test_duplicates_within_one_file_are_information(self):
-        app = archive(self.folder / "app.apk", {"classes.dex": dex(LIBRARY), "classes2.dex": dex(CALLER, LIBRARY)})
+        app = archive(self.folder / "app.apk", {
+            "classes.dex": dex(LIBRARY),
+            "classes2.dex": dex(CALLER, LIBRARY)
+        })
         self.assertEqual(pick(self.findings(app), "level", "entry", "winner_entry"),
                          [("info", "classes2.dex", "classes.dex")])
 
@@ -206,8 +241,11 @@ class Loaders(Case):
             files = {f"{i}.dex": generator.sample(names, generator.randrange(6))
                      for i in range(generator.randint(1, 4))}
             for file, defined in files.items():
-                self.save(file, Class(f"own.Main{file[0]}", [Method("run", [f"static {name}.f" for name in names[:4]])]),
-                          *(Class(name, [Method("f")]) for name in defined))
+                self.save(
+                    file,
+                    Class(f"own.Main{file[0]}",
+                          [Method("run", [f"static {name}.f" for name in names[:4]])]),
+                    *(Class(name, [Method("f")]) for name in defined))
             host, *plugins = files
             expected = []
             for name in names:
@@ -217,7 +255,8 @@ class Loaders(Case):
                 if host in having:
                     expected += [(name, level, ["parent-first"], file, host) for file in having[:-1]]
                 else:
-                    expected += [(name, "info", ["parent-first"], file, having[0]) for file in having[1:]]
+                    expected += [(name, "info", ["parent-first"], file, having[0])
+                                 for file in having[1:]]
             found = pick(self.findings(*files), "class", "level", "orders", "file", "winner_file")
             self.assertEqual(sorted(found), sorted(expected), f"seed {seed}")
 

@@ -22,7 +22,8 @@ class Formats(Case):
 
     def test_every_version(self):
         for version in range(35, 42):
-            self.assertEqual(self.counts(self.save("a.dex", dex(ONE, TWO, version=version))), (1, 2, 3, []))
+            self.assertEqual(self.counts(self.save("a.dex", dex(ONE, TWO, version=version))),
+                             (1, 2, 3, []))
 
     def test_a_container(self):
         self.assertEqual(self.zipped({"classes.dex": container([ONE], [TWO], [ONE])}), (3, 3, 5, []))
@@ -30,7 +31,10 @@ class Formats(Case):
         self.assertEqual((finding["class"], finding["entry"]), ("lib.One", "#2"))
 
     def test_multidex_is_read_in_arts_order_up_to_the_first_gap(self):
-        entries = {f"classes{i}.dex": dex(ONE if i in (2, 10) else Class(f"c.C{i}")) for i in (13, *range(11, 1, -1))}
+        entries = {
+            f"classes{i}.dex": dex(ONE if i in (2, 10) else Class(f"c.C{i}"))
+            for i in (13, *range(11, 1, -1))
+        }
         entries |= {"classes.dex": dex(TWO), "assets/plugin.dex": dex(TWO)}
         self.assertEqual(self.zipped(entries), (11, 11, 5, ["assets/plugin.dex", "classes13.dex"]))
         [finding] = self.findings("file.zip")
@@ -60,11 +64,14 @@ class Refusals(Case):
         for content, cause in [(b"", "empty"), (b"hello", "not a dex file"), (good[:50], "truncated"),
                                (good[:-1], "truncated"), (good[:-1] + b"x", "checksum"),
                                (dex(ONE, version=42), "042"), (b"cdex001\0", "optimised"),
-                               (container([ONE], [TWO])[:-9], "truncated"), (altered(40, 1), "byte order"),
-                               (altered(56, 1 << 30), "outside the file"), (altered(0x70, 1 << 30), "string"),
-                               (dex(ONE, ONE), "twice"), (b"PK\3\4" + bytes(99), "truncated or corrupt")]:
+                               (container([ONE], [TWO])[:-9], "truncated"),
+                               (altered(40, 1), "byte order"),
+                               (altered(56, 1 << 30), "outside the file"),
+                               (altered(0x70, 1 << 30), "string"), (dex(ONE, ONE), "twice"),
+                               (b"PK\3\4" + bytes(99), "truncated or corrupt")]:
             with self.subTest(cause=cause):
-                self.assert_refused([self.save("good.dex", good), self.save("bad.bin", content)], "bad.bin", cause)
+                self.assert_refused([self.save("good.dex", good),
+                                     self.save("bad.bin", content)], "bad.bin", cause)
         self.assert_refused(["absent.apk"], "absent.apk", "No such file")
         self.assert_refused(["."], "not a regular file")
 
@@ -83,20 +90,26 @@ class Refusals(Case):
 
     def test_inheritance_that_is_endless_or_too_deep(self):
         patch = self.save("patch.dex", Class("c.C0"))
-        self.save("ring.dex", Class("c.C0", parent="c.C1"), Class("c.C1", parent="c.C0", interfaces=["c.C1"]))
+        self.save("ring.dex", Class("c.C0", parent="c.C1"),
+                  Class("c.C1", parent="c.C0", interfaces=["c.C1"]))
         self.assertEqual(len(self.findings("ring.dex", patch)), 2)
         self.save("deep.dex", *(Class(f"c.C{i}", parent=f"c.C{i + 1}") for i in range(300)))
         self.assert_refused(["deep.dex", patch], "deep.dex", "256 superclasses")
 
     def test_a_damaged_archive_is_refused_or_gives_the_same_result(self):
-        good = archive(self.folder / "a.apk", {"classes.dex": dex(ONE), "classes2.dex": dex(ONE)}).read_bytes()
+        good = archive(self.folder / "a.apk", {
+            "classes.dex": dex(ONE),
+            "classes2.dex": dex(ONE)
+        }).read_bytes()
         expected = self.dexcheck("a.apk").stdout
         generator = random.Random(1)
         # With another name in the directory, it is a sound archive of other files, for ART too.
         names = {at for name in re.finditer(rb"classes2?\.dex", good) for at in range(*name.span())}
         for position in generator.sample(sorted(set(range(len(good))) - names), 300):
             self.assert_refused([self.save("a.apk", good[:position])], "a.apk")
-            self.save("a.apk", good[:position] + bytes([good[position] ^ 1 << generator.randrange(8)]) + good[position + 1:])
+            self.save(
+                "a.apk", good[:position] + bytes([good[position] ^ 1 << generator.randrange(8)]) +
+                good[position + 1:])
             result = self.dexcheck("a.apk")
             if result.returncode == 2:
                 self.assertIn("a.apk", result.stderr)

@@ -24,7 +24,8 @@ shop.Price -> a.b:
 class Text(Case):
     def test_a_library_reads_as_one_item(self):
         library = [Class(f"com.google.gson.part{i % 30}.Class{i}", [Method("f")]) for i in range(3000)]
-        host = self.save("host.dex", caller(*(f"static {each.name}.f" for each in library[:50])), LIBRARY, *library)
+        host = self.save("host.dex", caller(*(f"static {each.name}.f" for each in library[:50])),
+                         LIBRARY, *library)
         plugin = self.save("plugin.dex", LIBRARY, *library)
         result = self.dexcheck(host, plugin)
         lines = result.stdout.splitlines()
@@ -33,7 +34,10 @@ class Text(Case):
                          ["error: com.google.gson: 3000 classes in both host.dex and plugin.dex",
                           "warning: lib: 1 class in both host.dex and plugin.dex"])
         self.assertLess(len(lines), 40)
-        for words in ["With child-first, plugin.dex wins", "app.Main.run() can inline", "9 to 12L", "Fix:", "50 errors"]:
+        for words in [
+                "With child-first, plugin.dex wins", "app.Main.run() can inline", "9 to 12L", "Fix:",
+                "50 errors"
+        ]:
             self.assertIn(words, result.stdout)
         listed = self.dexcheck("--all", host, plugin).stdout
         self.assertTrue(all(each.name in listed for each in library[::100]))
@@ -51,17 +55,24 @@ class Text(Case):
 
 class Sarif(Case):
     def test_results_match_the_findings(self):
-        files = self.save("my host.dex", CALLER, LIBRARY), self.save("b.dex", LIBRARY, Class("x.Y")), self.save("c.dex", Class("x.Y"))
+        files = self.save("my host.dex", CALLER,
+                          LIBRARY), self.save("b.dex", LIBRARY,
+                                              Class("x.Y")), self.save("c.dex", Class("x.Y"))
         result = self.dexcheck("--sarif", *files)
         log = json.loads(result.stdout)
         [run] = log["runs"]
         self.assertEqual((result.returncode, log["version"]), (1, "2.1.0"))
-        self.assertEqual([(each["ruleId"], each["level"].replace("note", "info")) for each in run["results"]],
+        self.assertEqual([(each["ruleId"], each["level"].replace("note", "info"))
+                          for each in run["results"]],
                          [(each["kind"], each["level"]) for each in self.findings(*files)])
         self.assertEqual({each["level"] for each in run["results"]}, {"error", "warning", "note"})
-        self.assertLessEqual({each["ruleId"] for each in run["results"]}, {rule["id"] for rule in run["tool"]["driver"]["rules"]})
+        self.assertLessEqual({each["ruleId"]
+                              for each in run["results"]},
+                             {rule["id"]
+                              for rule in run["tool"]["driver"]["rules"]})
         [error] = [each for each in run["results"] if each["level"] == "error"]
-        self.assertEqual(error["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "my%20host.dex")
+        self.assertEqual(error["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+                         "my%20host.dex")
         self.assertIn("lib.Util.f()", error["message"]["text"])
 
 
@@ -70,24 +81,29 @@ class Mappings(Case):
         super().setUp()
         price = Class("a.b", [Method("a"), Method("a(a.a,int)")])
         self.files = ["--order=child-first", self.save("patch.dex", price)]
-        self.files.insert(1, self.save("host.dex", Class("a.a", [Method("a", ["static a.b.a(a.a,int)"])]), price))
+        self.files.insert(
+            1, self.save("host.dex", Class("a.a", [Method("a", ["static a.b.a(a.a,int)"])]), price))
 
     def test_names_are_the_sources_however_the_file_was_saved(self):
         for saved in [MAPPING, "\ufeff" + MAPPING.replace("\n", "\r\n"), MAPPING.replace("\n", "\r"),
                       MAPPING.replace("    ", "\t").rstrip()]:
             [finding] = self.findings("--mapping", self.save("map.txt", saved), *self.files)
-            self.assertEqual([finding[key] for key in ("class", "dex_class", "caller", "method")],
-                             ["shop.Price", "a.b", "app.Cart.total()", "shop.Price.share(app.Cart,int)"])
+            self.assertEqual(
+                [finding[key] for key in ("class", "dex_class", "caller", "method")],
+                ["shop.Price", "a.b", "app.Cart.total()", "shop.Price.share(app.Cart,int)"])
 
     def test_two_mappings_settle_whether_names_collide(self):
         for source, collides in [("shop.Price", False), ("ads.Banner", True)]:
             [finding] = self.findings("--mapping", self.save("map.txt", MAPPING), "--mapping",
-                                      "patch.dex=" + self.save("other.txt", f"{source} -> a.b:\n"), *self.files)
+                                      "patch.dex=" + self.save("other.txt", f"{source} -> a.b:\n"),
+                                      *self.files)
             self.assertEqual(finding["name_collision"], collides)
         self.assertIn("shop.Price in host.dex and for ads.Banner in patch.dex", finding["message"])
 
     def test_bad_mappings(self):
-        self.assert_refused(["--mapping", self.save("map.txt", MAPPING + "oops\n"), *self.files], "map.txt", "line 10")
+        self.assert_refused(
+            ["--mapping", self.save("map.txt", MAPPING + "oops\n"), *self.files], "map.txt",
+            "line 10")
         self.assert_refused(["--mapping", "absent.txt", *self.files], "absent.txt")
         self.save("map.txt", MAPPING)
         self.assert_refused(["--mapping=map.txt", "--mapping=map.txt", *self.files], "two mappings")
@@ -120,9 +136,11 @@ class Baselines(Case):
 
     def test_bad_baselines(self):
         host = self.save("host.dex", LIBRARY)
-        for text, cause in [("{\n oops", "line 2"), ("[]", "findings[]"), ('{"findings": [{}]}', "class"),
+        for text, cause in [("{\n oops", "line 2"), ("[]", "findings[]"),
+                            ('{"findings": [{}]}', "class"),
                             ('{"findings": [{"class": "a", "level": 1}]}', "wrong type")]:
-            self.assert_refused(["--baseline", self.save("accepted.json", text), host], "accepted.json", cause)
+            self.assert_refused(["--baseline", self.save("accepted.json", text), host],
+                                "accepted.json", cause)
 
 
 if __name__ == "__main__":
