@@ -2,23 +2,29 @@
 
 #include <stdlib.h>
 
-static void add_site(struct hr_call_sites *sites, uint32_t id, enum hr_invoke kind, uint32_t caller,
-                     bool is_in_try) {
+// A dispatched call is weighed again for each receiver, so what that reads must be bounded: past
+// the first few, a site is kept only if it outranks all before it.
+enum { PLAIN_SITES = 16, UNITS_SEARCHED_FOR_NEW = 1024 };
+
+static void add_site(struct hr_call_sites *sites, uint32_t id, enum hr_invoke kind,
+                     struct hr_site site, uint32_t rank) {
   uint32_t *slot = &sites->slots[id * 2 + hr_is_dispatched(kind)];
-  uint32_t site = (uint32_t)sites->sites.count;
+  uint32_t number = (uint32_t)sites->sites.count;
   if (*slot == 0) {
-    HR_PUSH(sites->called, (struct hr_called){id, kind, site, site});
+    HR_PUSH(sites->called,
+            (struct hr_called){id, kind, number, number, 0, {UINT32_MAX, UINT32_MAX}});
     *slot = (uint32_t)sites->called.count;
-  } else {
-    struct hr_called *called = &sites->called.items[*slot - 1];
-    struct hr_site *last = &sites->sites.items[called->last_site];
-    if (last->caller == caller) {
-      last->is_in_try &= is_in_try;
-      return;
-    }
-    last->next = called->last_site = site;
   }
-  HR_PUSH(sites->sites, (struct hr_site){caller, is_in_try, HR_DEX_NO_INDEX});
+  struct hr_called *called = &sites->called.items[*slot - 1];
+  if (rank < called->lowest_rank[site.is_in_try]) {
+    called->lowest_rank[site.is_in_try] = rank;
+  } else if (sites->sites.items[called->last_site].caller == site.caller ||
+             (hr_is_dispatched(kind) && called->site_count >= PLAIN_SITES)) {
+    return;
+  }
+  if (called->site_count++ > 0) sites->sites.items[called->last_site].next = number;
+  called->last_site = number;
+  HR_PUSH(sites->sites, site);
 }
 
 void hr_call_sites_add(struct hr_call_sites *sites, const struct hr_caller *caller, uint32_t number,
@@ -37,7 +43,8 @@ void hr_call_sites_add(struct hr_call_sites *sites, const struct hr_caller *call
       while (it.position >= (uint64_t)block.start + block.unit_count && next_block < code.tries) {
         block = hr_dex_try(dex, &code, next_block++);
       }
-      add_site(sites, id, kind, number, it.position - block.start < block.unit_count);
+      struct hr_site site = {number, it.position - block.start < block.unit_count, HR_DEX_NO_INDEX};
+      add_site(sites, id, kind, site, hr_rank(caller->since, caller->route));
     }
   }
 }
@@ -51,6 +58,7 @@ void hr_call_sites_free(struct hr_call_sites *sites) {
 bool hr_caller_creates(const struct hr_caller *caller, const struct hr_class *class) {
   const struct hr_dex *dex = hr_class_dex(caller->owner);
   struct hr_dex_code code = hr_dex_code(dex, caller->method.code_offset);
+  if (code.unit_count > UNITS_SEARCHED_FOR_NEW) code.unit_count = UNITS_SEARCHED_FOR_NEW;
   for (struct hr_instruction it = {0}; hr_next_instruction(&code, &it);) {
     uint32_t type;
     if (it.opcode == HR_OP_NEW_INSTANCE &&

@@ -14,16 +14,20 @@ struct hr_caller {
   uint32_t inlined_into; // a caller's number, or HR_DEX_NO_INDEX
 };
 
+// Lower means more versions of Android, or else more certainty.
+static inline uint32_t hr_rank(unsigned since, unsigned route) { return since << 8 | route; }
+
 struct hr_site {
   uint32_t caller; // its number
-  bool is_in_try;  // all of that caller's calls to the method are
-  uint32_t next;   // the next site that names the same method, or HR_DEX_NO_INDEX
+  bool is_in_try;
+  uint32_t next; // the next site that names the same method, or HR_DEX_NO_INDEX
 };
 
 struct hr_called {
   uint32_t id;
   enum hr_invoke kind;
-  uint32_t first_site, last_site;
+  uint32_t first_site, last_site, site_count;
+  uint32_t lowest_rank[2]; // of its callers, by is_in_try
 };
 
 // Starts zeroed.
@@ -44,5 +48,5 @@ void hr_call_sites_add(struct hr_call_sites *sites, const struct hr_caller *call
 
 void hr_call_sites_free(struct hr_call_sites *sites);
 
-// Whether the caller's own code has a `new` of the class.
+// Whether the caller's own code has a `new` of the class; in a huge method, near its start.
 bool hr_caller_creates(const struct hr_caller *caller, const struct hr_class *class);

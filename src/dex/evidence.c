@@ -21,9 +21,6 @@ static void record(const struct hr_hazard_search *search, struct hr_evidence *ev
   }
 }
 
-// Lower means more versions of Android, or else more certainty.
-static uint32_t rank(unsigned since, unsigned route) { return since << 8 | route; }
-
 // `method` as it is inlined with a frame at the site of the lowest rank; its `since` is HR_NEVER if
 // there is none.
 static struct hr_caller best_inlining(struct hr_hazard_search *search,
@@ -41,7 +38,7 @@ static struct hr_caller best_inlining(struct hr_hazard_search *search,
     const struct hr_caller *caller = &search->callers.items[site->caller];
     enum hr_since here = MAX(since, caller->since);
     if (site->is_in_try && use == HR_FRAME_ONLY_THROWS) here = MAX(here, HR_SINCE_14);
-    if (rank(here, caller->route) >= rank(best.since, best.route)) continue;
+    if (hr_rank(here, caller->route) >= hr_rank(best.since, best.route)) continue;
     if (needs_subclass) {
       hr_lineage_of(&search->scratch, caller->owner, search->compiler);
       if (!hr_lineage_has(&search->scratch, method->owner->name_hash)) continue;
@@ -107,7 +104,8 @@ static void judge(struct hr_hazard_search *search, const struct hr_member *metho
   if (failure == HR_FAILS_NOT) return;
   struct hr_fate *fate = hr_fate_of(search, method->owner);
   struct hr_evidence *best = failure == HR_FAILS_CONSTANT ? &fate->wrong_constant : &fate->abort;
-  uint32_t before = rank(best->since, best->route), now = rank(inlined->since, inlined->route);
+  uint32_t before = hr_rank(best->since, best->route),
+           now = hr_rank(inlined->since, inlined->route);
   if (best->steps && (before < now || (before == now && best->failure >= failure))) return;
   *best = (struct hr_evidence){best->steps, 0, (uint8_t)inlined->route, (uint8_t)inlined->since,
                                (uint8_t)failure};
@@ -126,8 +124,8 @@ void hr_weigh_inlining(struct hr_hazard_search *search, const struct hr_called *
   inlined.route = MAX(inlined.route, route);
   uint64_t key = hr_hash_mix(method->owner->name_hash, method->signature);
   const struct hr_index_entry *before = hr_index_find(&search->inlined, key, NULL);
-  if (before && before->value <= rank(inlined.since, inlined.route)) return;
-  hr_index_add(&search->inlined, key, rank(inlined.since, inlined.route));
+  if (before && before->value <= hr_rank(inlined.since, inlined.route)) return;
+  hr_index_add(&search->inlined, key, hr_rank(inlined.since, inlined.route));
   HR_PUSH(search->callers, inlined);
   judge(search, method, &inlined);
 }

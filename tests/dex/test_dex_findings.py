@@ -69,6 +69,12 @@ class Errors(Case):
         for host in [initialiser, caller("static lib.Util.f", registers=32)]:
             self.assertEqual(pick(self.patched([host, LIBRARY], [LIBRARY]), "level"), ["warning"])
 
+    def test_one_caller_with_room_among_many_without_is_found(self):
+        library = Class("lib.Util", [virtual()])
+        callers = [Class(f"app.C{i}", [Method("run", ["virtual lib.Util.f"], registers=1 if i == 40 else 32)])
+                   for i in range(50)]
+        self.assertEqual(pick(self.patched([*callers, library], [library]), "caller"), ["app.C40.run()"])
+
     def test_a_caller_that_is_shadowed_too_is_harmless(self):
         self.assertEqual(pick(self.patched([CALLER, LIBRARY], [CALLER, LIBRARY]), "level"),
                          ["warning"] * 2)
