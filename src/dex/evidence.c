@@ -73,25 +73,38 @@ static bool loads_from(const struct hr_hazard_search *search, const struct hr_li
   return false;
 }
 
+static uint32_t units_of(const struct hr_member *method) {
+  if (method->item.code_offset == 0) return 0;
+  return hr_dex_code(hr_class_dex(method->owner), method->item.code_offset).unit_count;
+}
+
+// The method that ART finds in place of a shadowed one, with the winner's lineage left in
+// `scratch`.
+static const struct hr_member *stand_in(struct hr_hazard_search *search,
+                                        const struct hr_member *method) {
+  hr_lineage_of(&search->scratch, hr_fate_of(search, method->owner)->winner,
+                search->loading->winners);
+  return hr_lineage_member(&search->scratch, method->signature);
+}
+
 // What goes wrong when ART looks up the frame of `method`, inlined as `inlined` says.
 static enum hr_failure failure_of(struct hr_hazard_search *search, const struct hr_member *method,
                                   const struct hr_caller *inlined) {
   const struct hr_part *part = method->owner->part;
-  struct hr_lineage *winner = &search->scratch;
-  hr_lineage_of(winner, hr_fate_of(search, method->owner)->winner, search->loading->winners);
-  const struct hr_member *found = hr_lineage_member(winner, method->signature);
-  if ((found == NULL && !hr_object_has(method)) || is_never_asked_for(search, method, inlined)) {
-    return HR_FAILS_MISSING;
-  }
-  // Android 13 dropped this check, before it began to inline more.
+  const struct hr_member *found = stand_in(search, method);
   bool crosses = found == NULL || found->owner->part != part;
+  // A stand-in that passes for the method must also have code at the frame's position.
+  bool is_missing =
+      found ? units_of(found) < (crosses ? 1 : units_of(method)) : !hr_object_has(method);
+  if (is_missing || is_never_asked_for(search, method, inlined)) return HR_FAILS_MISSING;
+  // Android 13 dropped this check, before it began to inline more.
   if (inlined->since == HR_SINCE_8) return crosses ? HR_FAILS_CROSSED : HR_FAILS_NOT;
 
   const struct hr_caller *outermost = inlined;
   while (outermost->inlined_into != HR_DEX_NO_INDEX)
     outermost = &search->callers.items[outermost->inlined_into];
   bool has_receiver = !(method->item.access & HR_ACCESS_STATIC);
-  bool is_open = outermost->owner->part == part || loads_from(search, winner, part) ||
+  bool is_open = outermost->owner->part == part || loads_from(search, &search->scratch, part) ||
                  (has_receiver && loads_from(search, &search->receiver, part));
   if (!is_open) return HR_FAILS_UNOPENED;
   return crosses && hr_loads_constant(method) ? HR_FAILS_CONSTANT : HR_FAILS_NOT;
@@ -113,14 +126,37 @@ static void judge(struct hr_hazard_search *search, const struct hr_member *metho
          (struct hr_method_name){method->owner, method->item.id});
 }
 
+// Recent compilers call a method of a receiver of known class directly, even if they do not inline
+// it. ART aborts if that leads to an abstract one.
+static void judge_direct_call(struct hr_hazard_search *search, const struct hr_called *called,
+                              const struct hr_member *method, const struct hr_class *receiver) {
+  struct hr_fate *fate = hr_fate_of(search, method->owner);
+  if (fate->abort.steps || method->item.code_offset == 0) return;
+  const struct hr_member *own = hr_class_member(fate->winner, method->signature);
+  const struct hr_member *found = own ? own : stand_in(search, method);
+  if (found == NULL || !(found->item.access & HR_ACCESS_ABSTRACT)) return;
+  EACH_SITE(site, search, called) {
+    if (receiver && !hr_caller_creates(&search->callers.items[site->caller], receiver)) continue;
+    fate->abort =
+        (struct hr_evidence){NULL, 0, HR_ROUTE_DEVIRTUALISED, HR_SINCE_13, HR_FAILS_MISSING};
+    record(search, &fate->abort, site->caller,
+           (struct hr_method_name){method->owner, method->item.id});
+    return;
+  }
+}
+
 void hr_weigh_inlining(struct hr_hazard_search *search, const struct hr_called *called,
                        struct hr_member *method, enum hr_route route,
                        const struct hr_class *receiver) {
   if (hr_fate_of(search, method->owner)->winner == NULL) return;
+  if (hr_is_dispatched(called->kind)) judge_direct_call(search, called, method, receiver);
   struct hr_caller inlined = best_inlining(search, called, method);
   if (inlined.since == HR_NEVER) return;
   if (receiver && hr_caller_creates(&search->callers.items[inlined.inlined_into], receiver))
     route = HR_ROUTE_DEVIRTUALISED;
+  // An inline cache never takes a method with a try block.
+  if (route == HR_ROUTE_INLINE_CACHE && hr_inlined_since(method, search->part) == HR_SINCE_14)
+    return;
   inlined.route = MAX(inlined.route, route);
   uint64_t key = hr_hash_mix(method->owner->name_hash, method->signature);
   const struct hr_index_entry *before = hr_index_find(&search->inlined, key, NULL);

@@ -7,8 +7,9 @@
 
 const struct hr_kind_text *hr_kind_text(enum hr_kind kind) {
   static const struct hr_kind_text texts[HR_KIND_COUNT] = {
-      [HR_KIND_INLINED_MISSING] = {"inlined-method-missing",
-                                   "compiled code can inline a method that ART then fails to find"},
+      [HR_KIND_INLINED_MISSING] =
+          {"inlined-method-missing",
+           "compiled code can inline or bind to a method that ART then fails to find"},
       [HR_KIND_INLINED] = {"inlined-method",
                            "compiled code can inline a method of the shadowed copy"},
       [HR_KIND_INLINED_ACROSS] =
@@ -57,8 +58,8 @@ struct hr_consequence hr_finding_consequence(const struct hr_dex_finding *findin
   switch (finding->kind) {
     case HR_KIND_INLINED_MISSING:
       if (finding->evidence.since == HR_SINCE_8) return (struct hr_consequence){all, NULL, NULL};
-      return (struct hr_consequence){
-          recent, NULL, lacks ? "Earlier versions can throw NoSuchMethodError." : NULL};
+      return (struct hr_consequence){recent, NULL,
+                                     lacks ? "Earlier versions can throw a linkage error." : NULL};
     case HR_KIND_INLINED_ACROSS:
       return (struct hr_consequence){
           recent, recent,

@@ -148,6 +148,14 @@ class Errors(Case):
             found = self.patched([caller("static lib.Util.f", catches=catches), library], [library])
             self.assertEqual(pick(found, "level"), [level])
 
+    def test_a_method_that_the_winner_leaves_abstract(self):
+        patch = Class("lib.Util", interfaces=["app.Item"])
+        for versions, code, body in [("8+", [], ["divide"]), ("13+", ["new lib.Util"], ["nop"] * 40),
+                                     (None, [], ["nop"] * 40)]:
+            library = Class("lib.Util", [virtual(code=body)], interfaces=["app.Item"])
+            found = self.patched([caller(*code, "interface app.Item.f"), ITEM, library], [patch])
+            self.assertEqual(found[0]["aborts_on"], versions)
+
     def test_a_call_from_another_dex_file_is_inlined_only_from_13(self):
         host = archive(self.folder / "host.apk", {
             "classes.dex": dex(CALLER),
