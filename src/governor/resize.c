@@ -18,6 +18,8 @@ static const hr_runtime *keeper_of_bounds(const hr_thread *thread) {
 static uintptr_t native_sp(const hr_thread *thread) {
   // A starting thread cannot get far: it needs the lock first.
   if (thread->state == HR_THREAD_STARTING) return thread->stack.high - hr_governor.top_overhead;
+  // Its runtime may have read its bounds all the same, if another hooker has taken that slot.
+  if (hr_thread_runtime(thread) != NULL) return 0;
   if (thread == hr_thread_self()) return (uintptr_t)__builtin_frame_address(0);
   return hr_task_waiting_sp(thread->tid);
 }
