@@ -1,0 +1,136 @@
+#include "inspect/symbols.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "inspect/maps.h"
+#include "os/sys.h"
+
+#define IS_64(file) (HR_WORD_SIZE((file)->proc) == 8)
+// A field of an ELF structure of the process's word size.
+#define ELF_PLACE(bits, type, field) \
+  (offsetof(Elf##bits##_##type, field) << 4 | sizeof(((Elf##bits##_##type *)0)->field))
+#define FIELD(file, bytes, type, field) \
+  read_field(bytes, IS_64(file) ? ELF_PLACE(64, type, field) : ELF_PLACE(32, type, field))
+
+static hr_word read_field(const char *bytes, size_t place) {
+  hr_word value = 0;
+  memcpy(&value, bytes + (place >> 4), place & 0xf);
+  return value;
+}
+
+typedef struct {
+  hr_proc *proc;
+  hr_code_place *places;
+  hr_word base; // where the file's header is mapped
+  hr_mapping code;
+  long fd;
+} elf_file;
+
+static size_t read_at(const elf_file *file, hr_word offset, void *into, size_t size) {
+  if (offset > INT32_MAX || hr_syscall(SYS_lseek, file->fd, offset, 0) < 0) return 0;
+  long got = hr_sys_read(file->fd, into, size);
+  return got > 0 ? (size_t)got : 0;
+}
+
+static bool is_in_code(const elf_file *file, const hr_code_place *place) {
+  return place->address >= file->code.start && place->address < file->code.end;
+}
+
+static void match_symbol(const elf_file *file, const char *symbol, hr_word names) {
+  hr_word start = FIELD(file, symbol, Sym, st_value); // odd on Thumb, as its addresses are
+  hr_word size = FIELD(file, symbol, Sym, st_size);
+  for (hr_code_place *place = file->places; place; place = place->next) {
+    if (place->offset - start < size && place->symbol[0] == '\0' && is_in_code(file, place))
+      read_at(file, names + FIELD(file, symbol, Sym, st_name), place->symbol,
+              sizeof place->symbol - 1);
+  }
+}
+
+static void match_table(const elf_file *file, hr_word offset, hr_word size, hr_word names) {
+  enum { STT_MASK = 0xf, MOST_BYTES = 32 * 1024 };
+  size_t entry = IS_64(file) ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+  char *buffer = file->proc->unused;
+  size_t room = (size_t)(file->proc->end - buffer);
+  room = (room < MOST_BYTES ? room : MOST_BYTES) / entry * entry;
+  for (size_t got = 0; size >= entry; offset += got, size -= got) {
+    got = read_at(file, offset, buffer, size < room ? (size_t)size : room);
+    if (got < entry) return;
+    for (const char *symbol = buffer; symbol + entry <= buffer + got; symbol += entry) {
+      if ((FIELD(file, symbol, Sym, st_info) & STT_MASK) == STT_FUNC)
+        match_symbol(file, symbol, names);
+    }
+  }
+}
+
+static void match_file(const elf_file *file, const char *header) {
+  hr_word sections = FIELD(file, header, Ehdr, e_shoff);
+  size_t entry = IS_64(file) ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+  for (hr_word i = FIELD(file, header, Ehdr, e_shnum); i-- > 0;) {
+    char table[sizeof(Elf64_Shdr)] = {0}, names[sizeof(Elf64_Shdr)] = {0};
+    if (read_at(file, sections + i * entry, table, entry) < entry) return;
+    hr_word type = FIELD(file, table, Shdr, sh_type);
+    if (type != SHT_SYMTAB && type != SHT_DYNSYM) continue;
+    read_at(file, sections + FIELD(file, table, Shdr, sh_link) * entry, names, entry);
+    match_table(file, FIELD(file, table, Shdr, sh_offset), FIELD(file, table, Shdr, sh_size),
+                FIELD(file, names, Shdr, sh_offset));
+  }
+}
+
+// The mapped header says where the file lies, and that the file on disk is still the same one.
+static void look_up(elf_file *file) {
+  char header[sizeof(Elf64_Ehdr)] = {0}, on_disk[sizeof header], segment[sizeof(Elf64_Phdr)] = {0};
+  hr_proc_peek(file->proc, file->base, header, sizeof header);
+  hr_word bias = file->base;
+  for (hr_word i = FIELD(file, header, Ehdr, e_phnum); i-- > 0;) {
+    hr_proc_peek(file->proc,
+                 file->base + FIELD(file, header, Ehdr, e_phoff) +
+                     i * FIELD(file, header, Ehdr, e_phentsize),
+                 segment, sizeof segment);
+    if (FIELD(file, segment, Phdr, p_type) == PT_LOAD)
+      bias =
+          file->base - (FIELD(file, segment, Phdr, p_vaddr) - FIELD(file, segment, Phdr, p_offset));
+  }
+  const char *name = file->code.name + file->code.name_length;
+  while (name[-1] != '/') name--;
+  int length = (int)(file->code.name + file->code.name_length - name);
+  for (hr_code_place *place = file->places; place; place = place->next) {
+    if (!is_in_code(file, place)) continue;
+    snprintf(place->library, sizeof place->library, "%.*s", length, name);
+    place->offset = place->address - bias;
+  }
+
+  char *path = file->proc->unused;
+  snprintf(path, (size_t)(file->proc->end - path), "%s%.*s",
+           HR_IS_SELF(file->proc) ? "" : hr_proc_path(file->proc, "root"),
+           (int)file->code.name_length, file->code.name);
+  file->fd = hr_sys_open(path);
+  if (file->fd < 0) return;
+  if (read_at(file, 0, on_disk, sizeof header) == sizeof header &&
+      memcmp(header, on_disk, sizeof header) == 0) {
+    match_file(file, header);
+  }
+  hr_sys_close(file->fd);
+}
+
+static bool visit_mapping(const hr_mapping *mapping, void *context) {
+  enum { MAGIC = 0x464c457f }; // "\177ELF"
+  elf_file *file = context;
+  if (mapping->name_length == 0 || mapping->name[0] != '/') return true;
+  // Reading a device's memory may have effects, and only private mappings can be libraries.
+  if (!(mapping->access & (HR_MAP_SHARED | HR_MAP_WRITE)) &&
+      hr_proc_peek_number(file->proc, (hr_word)mapping->start, sizeof(uint32_t)) == MAGIC) {
+    file->base = (hr_word)mapping->start;
+  }
+  file->code = *mapping;
+  const hr_code_place *place = file->places;
+  while (place && !is_in_code(file, place)) place = place->next;
+  if (place) look_up(file);
+  return true;
+}
+
+void hr_symbols_find(hr_proc *proc, hr_code_place *places) {
+  elf_file file = {.proc = proc, .places = places};
+  if (places) hr_maps_each(hr_proc_path(proc, "maps"), visit_mapping, &file);
+}
