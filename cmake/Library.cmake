@@ -71,7 +71,8 @@ function(hr_add_library variant flags)
   target_link_libraries(hr_core_${variant} PUBLIC hr_flags_${variant})
 
   add_library(headroom_preload_${variant} SHARED
-    ${hr_wrapper_sources} ${hr_src}/hook/preload.c ${hr_src}/governor/api.c)
+    ${hr_wrapper_sources} ${hr_src}/hook/preload.c ${hr_src}/governor/api.c
+    ${hr_src}/governor/report_api.c)
   target_compile_definitions(headroom_preload_${variant} PRIVATE HR_PRELOAD)
   target_link_libraries(headroom_preload_${variant} PRIVATE hr_core_${variant})
   set_target_properties(headroom_preload_${variant} PROPERTIES

@@ -41,6 +41,35 @@ typedef struct {
 // Fills in `stats`. Pass sizeof *stats as `size`, so that later versions can add fields.
 void headroom_get_stats(headroom_stats *stats, size_t size);
 
+// The report of docs/report.md: threads by family, their creators, deadlocks, leaks, limits and
+// what Headroom has done, as one JSON object in ASCII. It stops no thread, and takes a few
+// milliseconds for each hundred of them. The caller frees it. NULL, with errno set, if there is no
+// memory for it or /proc cannot be read.
+char *headroom_report(void);
+
+// Writes the same to a descriptor. It never calls malloc, and with no addresses left it lists fewer
+// threads. Returns 0, or an errno.
+int headroom_write_report(int fd);
+
+typedef enum {
+  HEADROOM_STORM, // a family has gained 100 threads within 20 seconds
+  HEADROOM_LEAK,  // it only grows, or it creates threads while many that exited lie unjoined
+} headroom_alert_kind;
+
+typedef struct {
+  headroom_alert_kind kind;
+  const char *family; // valid during the call
+  uint64_t threads, unjoined;
+} headroom_alert;
+
+typedef void (*headroom_listener)(const headroom_alert *alert, void *context);
+
+// Sets the one listener, or removes it if that is NULL; a call to the old one that has begun may
+// still finish. It is called on a thread of Headroom's, at most once a minute for each family and
+// kind, and may call headroom_report(). A child of fork must set it again. Returns 0, or the error
+// of starting that thread.
+int headroom_listen(headroom_listener listener, void *context);
+
 // Puts the governor into this process by patching its libraries, and those that load later. Threads
 // that are already running are not governed. Returns NULL; or, with the process left as it was, a
 // phrase that says why not, which stays valid. It may be called again at any time. Set options

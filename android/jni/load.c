@@ -9,6 +9,7 @@ static const JNINativeMethod methods[] = {
     {"uninstall", "()V", (void *)hr_jni_uninstall},
     {"whyNot", "(" STRING ")" STRING, (void *)hr_jni_why_not},
     {"snapshot", "([J[J[B)I", (void *)hr_jni_snapshot},
+    {"report", "()" STRING, (void *)hr_jni_report},
     {"countEvents", "([JZ)V", (void *)hr_jni_count_events},
 };
 

@@ -9,4 +9,5 @@ jstring hr_jni_why_not(JNIEnv *env, jclass class, jstring feature);
 
 jint hr_jni_snapshot(JNIEnv *env, jclass class, jlongArray totals, jlongArray family_figures,
                      jbyteArray texts);
+jstring hr_jni_report(JNIEnv *env, jclass class);
 void hr_jni_count_events(JNIEnv *env, jclass class, jlongArray counts, jboolean wait);

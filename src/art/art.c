@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "art/java.h"
+#include "art/java_stack.h"
 #include "art/thread_layout.h"
 #include "os/pages.h"
 
@@ -33,7 +34,8 @@ static bool describe(const hr_attributes *attributes, void *argument, hr_runtime
 
 const hr_runtime hr_art = {
     // Enough to unwind a suspended thread, run a checkpoint on it, and throw.
-    .margin = 64 * HR_KB,        .adopt = adopt,
-    .describe = describe,        .started = hr_art_layout_learn,
-    .holds = hr_art_bounds_hold, .move = hr_art_bounds_move,
+    .margin = 64 * HR_KB,           .adopt = adopt,
+    .caller_stack = hr_java_stack,  .describe = describe,
+    .started = hr_art_layout_learn, .holds = hr_art_bounds_hold,
+    .move = hr_art_bounds_move,
 };

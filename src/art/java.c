@@ -5,18 +5,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-// Places in JNI's function tables, which its specification fixes. The library has no jni.h.
-enum { GET_ENV = 6 };
-enum {
-  FIND_CLASS = 6,
-  EXCEPTION_CLEAR = 17,
-  DELETE_LOCAL_REF = 23,
-  GET_METHOD_ID = 33,
-  CALL_OBJECT_METHOD_A = 36,
-  GET_STRING_UTF_CHARS = 169,
-  RELEASE_STRING_UTF_CHARS = 170,
-  EXCEPTION_CHECK = 228,
-};
+#include "art/jni_table.h"
+
+enum { JNI_VERSION = 0x10006 };
 
 static void *_Atomic java_vm;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cli/run_report.h"
 #include "governor/options.h"
 #include "governor/size.h"
 
@@ -13,6 +14,7 @@ static void print_option(const hr_option *option) {
   bool negated = option->kind == HR_OPTION_SWITCH && option->initial;
   const char *value = option->kind == HR_OPTION_SIZE    ? " SIZE"
                       : option->kind == HR_OPTION_RULES ? " GLOB=SIZE|keep|elastic"
+                      : option->kind == HR_OPTION_PATH  ? " FILE"
                                                         : "";
   snprintf(flag, sizeof flag, "--%s%s%s", negated ? "no-" : "", option->name, value);
   printf("  %s\n      %s%s", flag, negated ? "do not " : "", option->help);
@@ -40,6 +42,10 @@ static int export_option(const hr_option *option, const char *value) {
   if (!hr_option_set(option, value)) {
     hr_option_forms(option, forms);
     return hr_cli_error("--%s is '%s', but takes %s", option->name, value, forms);
+  }
+  if (option->kind == HR_OPTION_PATH) {
+    if (value[0] == '\0') return hr_cli_error("--%s needs a file", option->name);
+    value = option->value;
   }
   hr_option_variable(option, variable);
   const char *earlier = option->kind == HR_OPTION_RULES ? getenv(variable) : NULL;
@@ -82,6 +88,7 @@ int hr_run_read_options(int argc, char **argv, int *command) {
   if (at < argc && strcmp(argv[at], "--") == 0) at++;
   if (at == argc)
     return hr_cli_error("run needs a command, as in `headroom run -- python3 app.py`");
-  *command = at;
-  return 0;
+  int status = hr_run_prepare_report();
+  if (status == 0) *command = at;
+  return status;
 }

@@ -44,10 +44,12 @@ bool hr_configure(const hr_setting *settings, size_t count, char *problem, size_
 #define HR_SIZE(field, name, initial, ...) .field = (initial),
 #define HR_SWITCH(field, name, initial, ...) .field = (initial),
 #define HR_RULES(...)
+#define HR_PATH(...)
 #include "governor/options.def"
 #undef HR_SIZE
 #undef HR_SWITCH
 #undef HR_RULES
+#undef HR_PATH
   };
   for (size_t i = 0; i < count; i++) {
     if (!read_setting(&wanted, settings[i], problem, size)) return false;
@@ -56,6 +58,7 @@ bool hr_configure(const hr_setting *settings, size_t count, char *problem, size_
 #define HR_SIZE(field, ...) hr_options.field = wanted.field;
 #define HR_SWITCH(field, ...) hr_options.field = wanted.field;
 #define HR_RULES(field, ...) replace_rules(&hr_options.field, &wanted.field);
+#define HR_PATH(field, ...) memcpy(hr_options.field, wanted.field, HR_PATH_SIZE);
 #include "governor/options.def"
   hr_leave();
   return true;

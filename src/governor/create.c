@@ -124,6 +124,7 @@ static int create(const hr_creation *creation, const hr_attributes *attributes) 
   int error = 0;
   hr_thread *thread = new_record(creation, attributes, &error);
   if (thread == NULL) return error;
+  if (thread->family->asked.of_runtime) hr_watch_creator(thread->family);
   thread->argument = creation->argument;
   thread->detached = attributes->detached;
   if (creation->start != NULL) {

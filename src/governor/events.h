@@ -13,6 +13,8 @@ typedef enum {
   HR_EVENT_SMALLER,  // bytes: saved by starting the family's threads smaller
   HR_EVENT_REFUSAL,  // bytes: the request that finally failed
   HR_EVENT_CALM,     // bytes: regrown
+  HR_EVENT_STORM,    // bytes: the family's stacks; see watch.h
+  HR_EVENT_LEAK,     // the same
   HR_EVENT_KINDS
 } hr_event_kind;
 

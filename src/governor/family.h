@@ -8,10 +8,11 @@
 #include "governor/creator.h"
 #include "governor/list.h"
 #include "governor/policy.h"
+#include "governor/watch.h"
 
 enum { HR_MOST_FAMILIES = 256, HR_FAMILY_NAME_SIZE = 64 };
 
-typedef struct {
+typedef struct hr_family {
   hr_creator creator;
   hr_asked asked;
   const hr_rule *rule;
@@ -24,6 +25,7 @@ typedef struct {
   size_t unjoined; // exited, and neither joined nor detached
   size_t records;  // hr_threads that point here
   uint64_t created, trims;
+  hr_watch watch;
   size_t peak;  // the most stack that a member is known to have used
   size_t needs; // the usable stack that no member may go below
 

@@ -49,6 +49,7 @@ static void mark_exited(hr_thread *thread) {
   hr_thread_uncount(thread);
   thread->state = HR_THREAD_EXITED;
   thread->family->unjoined += !thread->detached;
+  hr_watch_members(thread->family);
 }
 
 void hr_thread_created(hr_thread *thread, const pthread_t *handle) {
@@ -56,7 +57,10 @@ void hr_thread_created(hr_thread *thread, const pthread_t *handle) {
   // A thread that has started may have freed the memory that its handle was stored in.
   if (!thread->indexed) hr_thread_index(thread, *handle);
   thread->creating = false;
-  if (thread->family != NULL) thread->family->created++;
+  if (thread->family != NULL) {
+    thread->family->created++;
+    hr_watch_birth(thread->family);
+  }
   settle(thread);
   hr_leave();
 }

@@ -8,8 +8,10 @@
 
 static void move_to(hr_thread *thread, hr_family *family) {
   hr_thread_uncount(thread);
+  hr_watch_members(thread->family);
   hr_thread_set_family(thread, family);
   hr_thread_count(thread);
+  hr_watch_birth(family);
   if (thread->stack.high == 0 || thread->pinned) return;
   if (hr_stack_span(&thread->stack) > family->policy.span) {
     hr_trim(thread, family->policy.span, 1);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "governor/size.h"
 #include "os/pages.h"
@@ -12,10 +13,12 @@ hr_option_values hr_options = {
 #define HR_SIZE(field, name, initial, least, help) .field = (initial),
 #define HR_SWITCH(field, name, initial, help) .field = (initial),
 #define HR_RULES(field, name, help)
+#define HR_PATH(field, name, help)
 #include "governor/options.def"
 #undef HR_SIZE
 #undef HR_SWITCH
 #undef HR_RULES
+#undef HR_PATH
 };
 
 // The command line prints the help, and the library has no use for it.
@@ -31,6 +34,7 @@ const hr_option hr_option_table[] = {
 #define HR_SWITCH(field, name, initial, help) \
   {name, HELP(help), HR_OPTION_SWITCH, (void *)&hr_options.field, initial, 0},
 #define HR_RULES(field, name, help) {name, HELP(help), HR_OPTION_RULES, &hr_options.field, 0, 0},
+#define HR_PATH(field, name, help) {name, HELP(help), HR_OPTION_PATH, hr_options.field, 0, 0},
 #include "governor/options.def"
     {.name = NULL},
 };
@@ -60,6 +64,15 @@ static bool set_switch(const hr_option *option, const char *text) {
   return false;
 }
 
+// The program may change its folder later.
+static bool set_path(const hr_option *option, const char *text) {
+  char folder[HR_PATH_SIZE] = "";
+  bool relative = text[0] != '/' && text[0] != '\0';
+  if (relative && getcwd(folder, sizeof folder) == NULL) return false;
+  if (strlen(folder) + relative + strlen(text) >= HR_PATH_SIZE) return false;
+  return snprintf(option->value, HR_PATH_SIZE, "%s%s%s", folder, relative ? "/" : "", text) >= 0;
+}
+
 bool hr_option_set(const hr_option *option, const char *text) {
   switch (option->kind) {
     case HR_OPTION_SIZE:
@@ -68,6 +81,8 @@ bool hr_option_set(const hr_option *option, const char *text) {
       return set_switch(option, text);
     case HR_OPTION_RULES:
       return hr_rules_add(option->value, text);
+    case HR_OPTION_PATH:
+      return set_path(option, text);
   }
   return false;
 }
@@ -87,6 +102,10 @@ void hr_option_forms(const hr_option *option, char forms[HR_OPTION_FORMS_SIZE]) 
                "lib: and a file's name without its folder; at most %d rules, joined by ';', with "
                "globs of at most %d bytes",
                HR_MOST_RULES, HR_GLOB_SIZE - 1);
+      break;
+    case HR_OPTION_PATH:
+      snprintf(forms, HR_OPTION_FORMS_SIZE, "a file whose whole path has at most %d bytes",
+               HR_PATH_SIZE - 1);
       break;
   }
 }

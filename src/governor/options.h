@@ -7,21 +7,24 @@
 #include "governor/rules.h"
 
 #define HR_LEAST_STACK ((size_t)64 << 10)
+enum { HR_PATH_SIZE = 512 };
 
 typedef struct {
 #define HR_SIZE(field, name, initial, least, help) _Atomic size_t field;
 #define HR_SWITCH(field, name, initial, help) _Atomic bool field;
 #define HR_RULES(field, name, help) hr_rules field;
+#define HR_PATH(field, name, help) char field[HR_PATH_SIZE];
 #include "governor/options.def"
 #undef HR_SIZE
 #undef HR_SWITCH
 #undef HR_RULES
+#undef HR_PATH
 } hr_option_values;
 
 // Any thread may read these at any time. Those who set them take turns.
 extern hr_option_values hr_options;
 
-typedef enum { HR_OPTION_SIZE, HR_OPTION_SWITCH, HR_OPTION_RULES } hr_option_kind;
+typedef enum { HR_OPTION_SIZE, HR_OPTION_SWITCH, HR_OPTION_RULES, HR_OPTION_PATH } hr_option_kind;
 
 typedef struct {
   const char *name, *help;

@@ -7,6 +7,7 @@
 #include "governor/lifecycle.h"
 #include "governor/options.h"
 #include "governor/reserve.h"
+#include "governor/self_report.h"
 #include "governor/stack_rung.h"
 #include "governor/state.h"
 #include "os/sys.h"
@@ -159,6 +160,7 @@ bool hr_make_room(hr_request *request) {
     hr_leave();
   }
   hr_announce(&line);
+  if (next == REFUSE) hr_report_failure(request);
   if (next == WAIT) wait_unlocked(request);
   errno = saved_errno;
   return next != REFUSE;
@@ -195,5 +197,6 @@ bool hr_admit_thread(hr_request *request) {
   }
   hr_leave();
   hr_announce(&line);
+  if (!admitted) hr_report_failure(request);
   return admitted;
 }

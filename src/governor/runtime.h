@@ -21,11 +21,13 @@ typedef struct {
 typedef struct {
   size_t margin; // stack that a parked thread must keep below its stack pointer
 
-  // These three run without the governor's lock.
+  // These four run without the governor's lock.
   // Whether `library`, which holds a new thread's start routine, is this runtime.
   bool (*adopt)(const hr_object *library);
   // Describes a thread that it is about to create. False if it is a mere service thread.
   bool (*describe)(const hr_attributes *attributes, void *argument, hr_runtime_thread *thread);
+  // The creating thread's stack, one frame a line, from malloc; or NULL.
+  char *(*caller_stack)(void);
   // Runs on a new thread as it first names itself.
   void (*started)(void *argument);
 

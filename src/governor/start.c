@@ -1,5 +1,6 @@
 #include "governor/start.h"
 
+#include "governor/board.h"
 #include "governor/fork.h"
 #include "governor/lifecycle.h"
 #include "governor/options.h"
@@ -40,6 +41,7 @@ static void start(void) {
   hr_governor.top_overhead = hr_libc_top_overhead();
   hr_governor_library_loaded();
   if (!hr_options.observe) hr_libc_cap_arenas();
+  hr_start_time = hr_sys_now();
   hr_governor.pid = (int)hr_syscall(SYS_getpid);
   hr_governor.active = true;
 }

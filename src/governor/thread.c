@@ -7,17 +7,13 @@
 
 enum { BUCKET_BITS = 10, FIRST_RECORDS = 64 };
 
-typedef struct block {
-  struct block *next;
-  hr_thread *records;
-  size_t used, capacity;
-} block;
+typedef hr_thread_block block;
 
 hr_thread_totals hr_threads;
 
 static hr_thread first_records[FIRST_RECORDS];
 static block first_block = {.records = first_records, .capacity = FIRST_RECORDS};
-static block *blocks = &first_block; // the newest first; never unmapped
+block *hr_thread_blocks = &first_block;
 static hr_thread *unused;
 static hr_thread *buckets[1 << BUCKET_BITS];
 
@@ -27,9 +23,9 @@ static bool add_block(void) {
   block *added = hr_pages_allocate(HR_THREAD_BLOCK_SIZE);
   if (added == NULL) return false;
   size_t capacity = (HR_THREAD_BLOCK_SIZE - sizeof *added) / sizeof(hr_thread);
-  *added = (block){blocks, (hr_thread *)(added + 1), 0, capacity};
+  *added = (block){hr_thread_blocks, (hr_thread *)(added + 1), 0, capacity};
   atomic_thread_fence(memory_order_release); // for a child of fork
-  blocks = added;
+  hr_thread_blocks = added;
   return true;
 }
 
@@ -37,8 +33,8 @@ hr_thread *hr_thread_new(void) {
   hr_thread *thread = unused;
   if (thread != NULL) {
     unused = thread->next_in_bucket;
-  } else if (blocks->used < blocks->capacity || add_block()) {
-    thread = &blocks->records[blocks->used++];
+  } else if (hr_thread_blocks->used < hr_thread_blocks->capacity || add_block()) {
+    thread = &hr_thread_blocks->records[hr_thread_blocks->used++];
   } else {
     return NULL;
   }
@@ -73,7 +69,7 @@ hr_thread *hr_thread_next(hr_thread *previous) {
   static block *current; // saves a search on each step of a walk
   if (previous == NULL || current == NULL || previous < current->records ||
       previous >= current->records + current->used) {
-    current = blocks;
+    current = hr_thread_blocks;
     while (previous &&
            (previous < current->records || previous >= current->records + current->used)) {
       current = current->next;
@@ -164,7 +160,7 @@ void hr_threads_rebuild(void) {
   hr_threads = (hr_thread_totals){0};
   memset(buckets, 0, sizeof buckets);
   unused = NULL;
-  for (block *b = blocks; b != NULL; b = b->next) {
+  for (block *b = hr_thread_blocks; b != NULL; b = b->next) {
     for (hr_thread *thread = b->records; thread < b->records + b->used; thread++) {
       hr_list_init(&thread->link);
       if (thread->state == HR_THREAD_UNUSED) {

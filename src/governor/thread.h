@@ -34,7 +34,8 @@ typedef struct hr_thread {
   size_t told_guard; // the guard that pthread_getattr_np reports
 
   uintptr_t parked_sp;
-  atomic_int parking; // see park.h
+  atomic_uintptr_t parked_futex; // see board.h
+  atomic_int parking;            // see park.h
   atomic_bool regrow_when_parked;
 
   unsigned serial; // tells this use of the record from the next
@@ -58,6 +59,14 @@ typedef struct {
 } hr_thread_totals;
 
 extern hr_thread_totals hr_threads;
+
+typedef struct hr_thread_block {
+  struct hr_thread_block *next;
+  hr_thread *records;
+  size_t used, capacity;
+} hr_thread_block;
+
+extern hr_thread_block *hr_thread_blocks; // the newest first; never unmapped
 
 // The calling thread's record, or NULL. It needs no lock.
 hr_thread *hr_thread_self(void);

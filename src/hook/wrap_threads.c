@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 
 #include "art/art.h"
+#include "governor/board.h"
 #include "governor/create.h"
 #include "governor/lifecycle.h"
 #include "governor/naming.h"
@@ -144,9 +145,12 @@ long HR_WRAPPER(syscall, long number, ...) {
   va_start(list, number);
   read_arguments(list, a, 6);
   va_end(list);
-  bool waits = number == SYS_futex && (a[1] & FUTEX_COMMAND) == FUTEX_WAIT;
-  hr_thread *parked = waits && hr_art_contains(HR_CALLER) ? hr_park() : NULL;
+  bool waits =
+      number == SYS_futex && (a[1] & FUTEX_COMMAND) == FUTEX_WAIT && hr_art_contains(HR_CALLER);
+  hr_thread *parked = waits ? hr_park() : NULL;
+  atomic_uintptr_t *published = waits ? hr_board_begin_wait(parked, (uintptr_t)a[0]) : NULL;
   long result = HR_NEXT(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+  hr_board_end_wait(published);
   if (parked != NULL) hr_unpark(parked);
   return result;
 }

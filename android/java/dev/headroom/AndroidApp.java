@@ -2,6 +2,7 @@ package dev.headroom;
 
 import android.content.Context;
 import android.util.Log;
+import java.io.File;
 
 /** All that needs the Android framework. Every other class runs on ART alone. */
 final class AndroidApp implements Listener {
@@ -13,7 +14,14 @@ final class AndroidApp implements Listener {
 
   private AndroidApp() {}
 
+  static File reportFile(Context context) {
+    return new File(context.getNoBackupFilesDir(), "headroom-report.json");
+  }
+
   static Status install(Context context, Config config) {
+    if (!config.options.containsKey(Config.REPORT) && context.getNoBackupFilesDir() != null) {
+      config = config.toBuilder().report(reportFile(context)).build();
+    }
     Status status = Installer.install(config);
     Log.i(TAG, context.getPackageName() + ": " + status);
     if (status.isInstalled()) {

@@ -1,5 +1,6 @@
 package dev.headroom;
 
+import java.io.File;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -14,6 +15,7 @@ public final class Config {
   public static final Config DEFAULT = builder().build();
 
   static final String STACK_SIZE = "stack-size";
+  static final String REPORT = "report";
   private static final String RULE = "rule";
 
   final Map<String, String> options;
@@ -127,6 +129,16 @@ public final class Config {
      */
     public Builder heapFloorMb(int megabytes) {
       return option("heap-floor", megabytes + "M");
+    }
+
+    /**
+     * Sets where {@link Headroom#report} is saved when a call finally fails.
+     *
+     * @param file null for nowhere; {@link Headroom#getFailureReportFile} by default
+     * @return this builder
+     */
+    public Builder report(File file) {
+      return option(REPORT, file == null ? "" : file.getAbsolutePath());
     }
 
     /**

@@ -12,4 +12,8 @@ public enum Event {
   REFUSAL,
   /** The pressure is over, and new threads have their full stacks again. */
   CALM,
+  /** A family gained 100 threads within 20 seconds. {@link Headroom#report} says who made them. */
+  STORM,
+  /** A family only grows, or leaves exited threads unjoined. {@link Headroom#report} lists it. */
+  LEAK,
 }

@@ -1,6 +1,7 @@
 package dev.headroom;
 
 import android.content.Context;
+import java.io.File;
 
 /**
  * Keeps an app alive when it runs out of address space for threads.
@@ -106,6 +107,28 @@ public final class Headroom {
    */
   public static Snapshot snapshot() {
     return Snapshot.take();
+  }
+
+  /**
+   * Describes the process: its threads by family, the code that created each, deadlocks, leaks,
+   * limits, and what Headroom has done. It stops no thread, and takes a few milliseconds for each
+   * hundred of them, so keep it off the main thread. {@code headroom explain} reads the result.
+   *
+   * @return one JSON object; null if the library did not load or no memory is left for the text
+   */
+  public static String report() {
+    return Native.load() == null ? Native.report() : null;
+  }
+
+  /**
+   * Says where {@link #install(Context)} has the report saved when a call finally fails. Look there
+   * at the next start, send the file, and delete it.
+   *
+   * @param context any of the app's contexts
+   * @return the file, which exists only after such a failure
+   */
+  public static File getFailureReportFile(Context context) {
+    return AndroidApp.reportFile(context);
   }
 
   /**

@@ -1,6 +1,6 @@
 package dev.headroom;
 
-/** Hears of pressure, and of what Headroom does about it. */
+/** Hears of storms, leaks and pressure, and of what Headroom does about them. */
 public interface Listener {
   /**
    * Called on Headroom's own thread, shortly after the event and never inside the call that would

@@ -36,6 +36,9 @@ final class Native {
   /** Fills in the arrays as {@link Snapshot} reads them, and returns the number of families. */
   static native int snapshot(long[] totals, long[] familyFigures, byte[] texts);
 
+  /** Null if it could not be made. */
+  static native String report();
+
   /**
    * Fills in how often each {@link Event} has happened. With `wait`, it first waits until those
    * counts differ from the ones passed in.

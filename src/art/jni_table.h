@@ -1,0 +1,22 @@
+// Places in JNI's function tables, which its specification fixes. The library has no jni.h.
+#pragma once
+
+enum { GET_ENV = 6 };
+enum {
+  FIND_CLASS = 6,
+  EXCEPTION_CLEAR = 17,
+  PUSH_LOCAL_FRAME = 19,
+  POP_LOCAL_FRAME = 20,
+  DELETE_LOCAL_REF = 23,
+  NEW_OBJECT_A = 30,
+  GET_METHOD_ID = 33,
+  CALL_OBJECT_METHOD_A = 36,
+  GET_STRING_UTF_CHARS = 169,
+  RELEASE_STRING_UTF_CHARS = 170,
+  GET_ARRAY_LENGTH = 171,
+  GET_OBJECT_ARRAY_ELEMENT = 173,
+  EXCEPTION_CHECK = 228,
+};
+
+#define JNI(object, index, result, ...) \
+  ((result(*)(void *, ##__VA_ARGS__))(*(void ***)(object))[index])
