@@ -182,7 +182,8 @@ static char *dexcheck_advice(char *const *parts) {
 }
 
 void hr_finding_advise(hr_finding *finding) {
-  if (finding->process && finding->process->map) estimate_gains(finding);
+  const hr_map *map = finding->process ? finding->process->map : NULL;
+  if (map && !map->is_summary) estimate_gains(finding);
   if (finding->process == NULL || finding->cause == HR_CAUSE_NONE) return;
   unsigned situation = situation_of(finding);
   if (finding->first && (situation & ON(DUPLICATE_CLASS)))

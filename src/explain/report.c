@@ -71,7 +71,7 @@ static void sight(const target *to, const hr_message *message, hr_causes causes,
 
 static void read_space(const target *to, const json_t *summary) {
   if (number(summary, "ceiling") == 0) return;
-  hr_process_start_map(to->process, (hr_quote){to->place, hr_text_format("address_space"), 0});
+  hr_process_start_map(to->process, quote(to, "address_space", summary));
   hr_map *map = to->process->map;
   hr_address_space *space = &map->space;
   map->is_summary = map->reaches_stack = true;
@@ -122,13 +122,10 @@ static void read_limits(const target *to, const json_t *report) {
   size_t i;
   const json_t *limit;
   json_array_foreach(json_object_get(report, "limits"), i, limit) {
-    bool is_size = strcmp(word(limit, "kind"), hr_cause_key(HR_CAUSE_ADDRESS_SPACE)) == 0;
-    if (is_size && number(limit, "limit") > 0) {
-      const hr_fact *known = hr_process_fact(to->process, HR_FACT_SIZE_LIMIT);
-      if (known == NULL || number(limit, "limit") < known->value) {
-        hr_process_set_fact(to->process, HR_FACT_SIZE_LIMIT, number(limit, "limit"),
-                            quote(to, "limits", limit));
-      }
+    if (strcmp(word(limit, "name"), "RLIMIT_AS") == 0) {
+      uint64_t bytes = number(limit, "limit");
+      hr_process_set_fact(to->process, HR_FACT_SIZE_LIMIT, bytes ? bytes : HR_UNLIMITED,
+                          quote(to, "limits", limit));
     }
     const json_t *left = json_object_get(limit, "threads_left");
     if (!json_is_true(json_object_get(limit, "binds")) || !json_is_integer(left) ||
@@ -137,9 +134,8 @@ static void read_limits(const target *to, const json_t *report) {
     }
     // A process that Headroom keeps going is at its limit by design.
     hr_causes causes = causes_named(word(limit, "kind"));
-    bool agrees =
-        to->process->sightings.count == 0 || (to->process->sightings.items[0].causes & causes);
-    if (agrees && (to->process->timeline.count == 0 || to->process->sightings.items[0].fatal)) {
+    const hr_sighting *first = to->process->sightings.items;
+    if (first == NULL || (first->fatal && (first->causes & causes))) {
       sight(to, &at_limit, causes, "limits", limit);
       return;
     }
@@ -148,7 +144,7 @@ static void read_limits(const target *to, const json_t *report) {
 
 static void read_timeline(const target *to, const json_t *timeline, bool has_failure) {
   size_t i;
-  const json_t *event, *rung = NULL, *pressure = NULL, *refusal = NULL;
+  const json_t *event, *trim = NULL, *pressure = NULL, *refusal = NULL;
   json_array_foreach(timeline, i, event) {
     hr_record_count_entry(to->record, to->place);
     *HR_APPEND(to->process->timeline) = (hr_moment){
@@ -159,14 +155,15 @@ static void read_timeline(const target *to, const json_t *timeline, bool has_fai
       refusal = event;
     } else if (strcmp(name, "pressure") == 0) {
       pressure = event;
-    } else if (strcmp(name, "calm") != 0) {
-      rung = event;
+    } else if (strcmp(name, "trim") == 0) {
+      trim = event; // it shows pressure whose start has left the timeline
     }
   }
   const hr_causes space = HR_ONLY(HR_CAUSE_ADDRESS_SPACE);
-  if (pressure || rung) sight(to, &rescued, space, "timeline", pressure ? pressure : rung);
+  if (pressure == NULL) pressure = trim;
+  if (pressure) sight(to, &rescued, space, "timeline", pressure);
   if (refusal && !has_failure) {
-    sight(to, &refused, pressure || rung ? space : causes_named(""), "timeline", refusal);
+    sight(to, &refused, pressure ? space : causes_named(""), "timeline", refusal);
   }
 }
 
@@ -183,6 +180,8 @@ static void read_report(hr_record *record, hr_place place, const json_t *report,
   hr_process_set_name(process, hr_text_of(word(report, "name")));
   process->on_android = strcmp(word(report, "libc"), "bionic") == 0;
   process->governed = json_is_object(json_object_get(report, "governor"));
+  if (strcmp(word(report, "runtime"), "hotspot") == 0) process->runtime = HR_RUNTIME_HOTSPOT;
+  if (strcmp(word(report, "runtime"), "cpython") == 0) process->runtime = HR_RUNTIME_PYTHON;
   if (cut_off) process->partial = place.file;
   const json_t *failure = json_object_get(report, "failure");
   if (json_is_object(failure))

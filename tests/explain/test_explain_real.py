@@ -173,8 +173,8 @@ class Native(Real):
 
 
 class Governed(Real):
-    def governed(self, *options, under=()):
-        command = [*under, harness.HEADROOM, "run", *options, "--", harness.program("exhaust", 32), "threads"]
+    def governed(self, *options, under=(), bits=32):
+        command = [*under, harness.HEADROOM, "run", *options, "--", harness.program("exhaust", bits), "threads"]
         with harness.storm():
             return self.output(command, limits={"-s": 8192})
 
@@ -190,6 +190,27 @@ class Governed(Real):
             result = self.assert_cause("address-space", self.own_lines(self.governed(option)), certain=True)
             self.assertNotIn("made room", result["verdict"])
         self.assert_cause("task-limit", self.own_lines(self.governed(under=under_task_limit())), certain=True)
+
+    def report(self, *options, **arguments):
+        self.governed("--report", "report.json", *options, **arguments)
+        return self.folder / "report.json"
+
+    def test_the_report_of_a_rescue(self):
+        result = self.assert_cause("address-space", self.report(), certain=True)
+        self.assertIn("Headroom made room", result["verdict"])
+        self.assertLessEqual({"pressure", "trim"}, {moment["event"] for moment in result["timeline"]})
+        self.assertEqual(result["threads"]["families"][0]["count"], 2000)
+
+    def test_the_report_of_a_refusal(self):
+        result = self.assert_cause("address-space", self.report("--no-elastic"), certain=True)
+        self.assertNotIn("made room", str(result))
+
+    def test_the_report_of_a_task_limit(self):
+        self.folder.chmod(0o777)
+        self.assertEqual(self.assert_cause("task-limit", self.report(under=under_task_limit()))["others"], [])
+
+    def test_the_report_of_a_storm_that_fits(self):
+        self.assert_cause("none", self.report(bits=64))
 
 
 if __name__ == "__main__":

@@ -32,10 +32,11 @@ char *hr_explain_place(hr_place place) {
 
 const char *hr_explain_event_label(const char *event) {
   static const char *const labels[][2] = {
-      {"pressure", "pressure began"},  {"unused", "dead stacks unmapped"},
-      {"trim", "live stacks trimmed"}, {"smaller", "new stacks smaller"},
-      {"heap", "Java heap clamped"},   {"webview", "WebView released"},
-      {"refusal", "call refused"},     {"calm", "pressure ended"},
+      {"storm", "thread storm"},          {"pressure", "pressure began"},
+      {"unused", "dead stacks unmapped"}, {"trim", "live stacks trimmed"},
+      {"smaller", "new stacks smaller"},  {"heap", "Java heap clamped"},
+      {"webview", "WebView released"},    {"refusal", "call refused"},
+      {"calm", "pressure ended"},
   };
   for (size_t i = 0; i < sizeof labels / sizeof *labels; i++) {
     if (strcmp(event, labels[i][0]) == 0) return labels[i][1];
