@@ -226,6 +226,8 @@ const hr_line_rule hr_dump_rules[] = {
     {"Threads:%_%n%$", set_fact, HR_FACT_THREADS},
     {"Seccomp:%_%n", set_fact, HR_FACT_SECCOMP},
     {"Max address space%_%n%_", set_own_fact, HR_FACT_SIZE_LIMIT},
+    {"VmData:%_%k kB", set_own_fact, HR_FACT_DATA},
+    {"Max data size%_%n%_", set_own_fact, HR_FACT_DATA_LIMIT},
     {"Max stack size%_%n%_", set_own_fact, HR_FACT_STACK_LIMIT},
     {"Max processes%_%n%_", set_own_fact, HR_FACT_USER_TASK_LIMIT},
     {"Max open files%_%n%_", set_own_fact, HR_FACT_FD_LIMIT},

@@ -246,13 +246,20 @@ static hr_weight weigh_fds(const hr_failure *failure) {
                 known_limit ? "" : "usually ", COUNT(limit));
 }
 
-// Only with vm.overcommit_memory=2, which is rare, can the kernel refuse something as small as a
-// stack. A huge request it may refuse under the default policy too.
+// Only under ulimit -d or vm.overcommit_memory=2, which are rare, can the kernel refuse something
+// as small as a stack. A huge request it may refuse under the default policy too.
 static hr_weight weigh_commit(const hr_failure *failure) {
   const hr_fact *used = fact(failure, HR_FACT_COMMITTED),
                 *limit = fact(failure, HR_FACT_COMMIT_LIMIT);
   uint64_t request = request_of(failure);
   if (failure->on_android || !failure->failed) return (hr_weight){.outcome = HR_RULED_OUT};
+  const hr_fact *data = fact(failure, HR_FACT_DATA),
+                *data_limit = fact(failure, HR_FACT_DATA_LIMIT);
+  if (data && data_limit && lacks(data_limit->value, data->value, request, slack)) {
+    return weight(HR_CONFIRMED, &data_limit->quote, &data->quote,
+                  "It had %s of writable memory, and ulimit -d allows %s.", SIZE(data->value),
+                  SIZE(data_limit->value));
+  }
   if (used && limit && used->value <= limit->value &&
       lacks(limit->value, used->value, request, slack)) {
     return weight(HR_SUGGESTED, &limit->quote, &used->quote,

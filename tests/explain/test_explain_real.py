@@ -161,6 +161,10 @@ class Native(Real):
     def test_a_full_32_bit_process(self):
         self.assert_cause("address-space", self.exhaust("threads", 32), certain=True)
 
+    def test_under_ulimit_d(self):
+        log = self.output([harness.program("exhaust"), "threads"], limits={"-s": 8192, "-d": 100000})
+        self.assert_cause("commit-limit", log, certain=True)
+
     def test_the_mapping_count(self):
         limit = int(Path("/proc/sys/vm/max_map_count").read_text())
         if limit > 270000:
