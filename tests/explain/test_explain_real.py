@@ -12,7 +12,11 @@ from pathlib import Path
 import harness
 from explaining import MARKUP, Case
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "dex"))
+import real_art  # noqa: E402
+from test_dex_art import ITEM, MAIN, PRICE  # noqa: E402
+
 CLASSES = harness.BUILD / "explain-classes"
 SMALL_JVM = ["-Xmx32m", "-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSize=32m",
              "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1"]
@@ -103,6 +107,19 @@ class Art10(Real):
 
 class Art14(Art10):
     VERSION = 14
+
+
+class CrossedDex(Real):
+    def test_a_hot_fix_on_art_10(self):
+        device = real_art.Device(10)
+        host, patch = (real_art.write_sources(self.folder / name, [MAIN, ITEM, PRICE.replace("TOTAL", "1")],
+                                              compile_only=left_out)
+                       for name, left_out in (("host", []), ("patch", ["app/Item", "app/Main"])))
+        real_art.build([host, patch])
+        device.compile(host, device.train(host))
+        result = self.assert_cause("crossed-dex", device.run("child-first", host, patch).stderr, certain=True)
+        self.assertIn("lib.Price is a duplicate class", result["verdict"])
+        self.assertIn(f"headroom dexcheck {host} {patch}", result["advice"][0])
 
 
 class HotSpot(Real):
