@@ -35,8 +35,8 @@ def storms() -> None:
     for version in harness.ART_VERSIONS:
         stock = baseline(version)
         halved = baseline(version, ART_PRELOAD=HALVED)
-        installed = threads(version, "Installed")
-        fixed = threads(version, "Installed", "stack-size=512K", "elastic=off")
+        installed = threads(version, "Installed", "heap=off")
+        fixed = threads(version, "Installed", "stack-size=512K", "elastic=off", "heap=off")
         print(f"| {version} | {stock} | {halved} "
               f"| {installed} ({installed / halved:.2f}x halved) | {fixed} ({fixed / stock:.2f}x stock) |")
 

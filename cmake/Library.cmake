@@ -72,7 +72,7 @@ function(hr_add_library variant flags)
 
   add_library(headroom_preload_${variant} SHARED
     ${hr_wrapper_sources} ${hr_src}/hook/preload.c ${hr_src}/governor/api.c
-    ${hr_src}/governor/report_api.c)
+    ${hr_src}/governor/report_api.c ${hr_src}/governor/large_api.c)
   target_compile_definitions(headroom_preload_${variant} PRIVATE HR_PRELOAD)
   target_link_libraries(headroom_preload_${variant} PRIVATE hr_core_${variant})
   set_target_properties(headroom_preload_${variant} PROPERTIES

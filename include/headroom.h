@@ -70,6 +70,30 @@ typedef void (*headroom_listener)(const headroom_alert *alert, void *context);
 // of starting that thread.
 int headroom_listen(headroom_listener listener, void *context);
 
+typedef struct {
+  uint64_t address_space; // what the process may map: 3 or 4 GiB if it is 32-bit, or RLIMIT_AS
+  uint64_t mapped;        // 0 if /proc cannot be read
+  uint64_t heap_limit;    // Runtime.maxMemory(). The heap's figures are 0 without the heap rung
+  uint64_t heap_reserved; // the addresses that the Java heap holds: twice its limit, or more
+  uint64_t heap_peak;     // the most that was seen allocated in it
+  uint64_t heap_spare;    // the range that it could give up just now
+  uint64_t webview_spare; // WebView's reservation, if it could be released
+} headroom_sizes;
+
+// Fills in `sizes`, in bytes. Pass sizeof *sizes as `size`.
+void headroom_get_sizes(headroom_sizes *sizes, size_t size);
+
+// These three release addresses now and for good. Each returns NULL if it did all that was asked;
+// or, having done what it could, a phrase that says why not, which stays valid. The heap's floor
+// holds for them too.
+//
+// Lowers the Java heap's limit to `limit` bytes, which frees twice the difference.
+const char *headroom_shrink_heap(size_t limit);
+// Shrinks the heap in steps until at most `percent` of the address space is in use.
+const char *headroom_shrink_to_share(unsigned percent);
+// Releases WebView's reservation. WebView can still load, if it then finds room by itself.
+const char *headroom_release_webview(void);
+
 // Puts the governor into this process by patching its libraries, and those that load later. Threads
 // that are already running are not governed. Returns NULL; or, with the process left as it was, a
 // phrase that says why not, which stays valid. It may be called again at any time. Set options
@@ -81,7 +105,8 @@ const char *headroom_install(void);
 void headroom_uninstall(void);
 
 // NULL if headroom_install() has made a feature active; otherwise a phrase that says why not. The
-// features are "monitoring", "elastic_stacks", "fixed_stacks" and "malloc_rescue".
+// features are "monitoring", "elastic_stacks", "fixed_stacks", "malloc_rescue", "heap" and
+// "webview".
 const char *headroom_why_not(const char *feature);
 
 typedef struct {

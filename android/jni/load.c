@@ -11,6 +11,10 @@ static const JNINativeMethod methods[] = {
     {"snapshot", "([J[J[B)I", (void *)hr_jni_snapshot},
     {"report", "()" STRING, (void *)hr_jni_report},
     {"countEvents", "([JZ)V", (void *)hr_jni_count_events},
+    {"sizes", "([J)V", (void *)hr_jni_sizes},
+    {"shrinkHeap", "(I)" STRING, (void *)hr_jni_shrink_heap},
+    {"shrinkToShare", "(I)" STRING, (void *)hr_jni_shrink_to_share},
+    {"releaseWebView", "()" STRING, (void *)hr_jni_release_webview},
 };
 
 JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved) {

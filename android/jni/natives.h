@@ -11,3 +11,8 @@ jint hr_jni_snapshot(JNIEnv *env, jclass class, jlongArray totals, jlongArray fa
                      jbyteArray texts);
 jstring hr_jni_report(JNIEnv *env, jclass class);
 void hr_jni_count_events(JNIEnv *env, jclass class, jlongArray counts, jboolean wait);
+
+void hr_jni_sizes(JNIEnv *env, jclass class, jlongArray fields);
+jstring hr_jni_shrink_heap(JNIEnv *env, jclass class, jint megabytes);
+jstring hr_jni_shrink_to_share(JNIEnv *env, jclass class, jint percent);
+jstring hr_jni_release_webview(JNIEnv *env, jclass class);

@@ -49,7 +49,8 @@ jint hr_jni_snapshot(JNIEnv *env, jclass class, jlongArray totals, jlongArray fa
 static void count_events(jlong counts[EVENTS]) {
   const uint64_t *totals = hr_events.totals;
   counts[PRESSURE] = (jlong)totals[HR_EVENT_PRESSURE];
-  counts[RECLAIM] = (jlong)(totals[HR_EVENT_TRIM] + totals[HR_EVENT_SMALLER]);
+  counts[RECLAIM] = (jlong)(totals[HR_EVENT_TRIM] + totals[HR_EVENT_SMALLER] +
+                            totals[HR_EVENT_HEAP] + totals[HR_EVENT_WEBVIEW]);
   counts[REFUSAL] = (jlong)totals[HR_EVENT_REFUSAL];
   counts[CALM] = (jlong)totals[HR_EVENT_CALM];
   counts[STORM] = (jlong)totals[HR_EVENT_STORM];

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "art/heap.h"
 #include "art/java.h"
 #include "art/java_stack.h"
 #include "art/thread_layout.h"
@@ -25,6 +26,7 @@ static bool describe(const hr_attributes *attributes, void *argument, hr_runtime
   if (!attributes->detached || attributes->supplied || !attributes->explicit_size || !argument) {
     return false;
   }
+  hr_heap_start();
   thread->explicit_size = attributes->size != hr_page_up(DEFAULT_STACK);
   thread->verified = hr_art_layout_await();
   if (thread->verified)

@@ -31,13 +31,43 @@ void *hr_java_env(void) {
                                                                                              : NULL;
 }
 
+static void *unless_thrown(void *env, void *result) {
+  if (!HR_JNI(env, EXCEPTION_CHECK, uint8_t)(env)) return result;
+  HR_JNI(env, EXCEPTION_CLEAR, void)(env);
+  return NULL;
+}
+
+static void *find_class(void *env, const char *name) {
+  return unless_thrown(env, HR_JNI(env, FIND_CLASS, void *, const char *)(env, name));
+}
+
+static void *find_method(void *env, int getter, void *class, const char *name,
+                         const char *signature) {
+  if (class == NULL) return NULL;
+  return unless_thrown(env, HR_JNI(env, getter, void *, void *, const char *, const char *)(
+                                env, class, name, signature));
+}
+
+void *hr_java_method(void *env, const char *class_name, const char *name, const char *signature) {
+  return find_method(env, GET_METHOD_ID, find_class(env, class_name), name, signature);
+}
+
+void *hr_java_call(void *env, void *object, const char *class_name, const char *name,
+                   const char *signature) {
+  void *class = find_class(env, class_name);
+  void *method =
+      find_method(env, object ? GET_METHOD_ID : GET_STATIC_METHOD_ID, class, name, signature);
+  if (method == NULL) return NULL;
+  int caller = object ? CALL_OBJECT_METHOD_A : CALL_STATIC_OBJECT_METHOD_A;
+  return unless_thrown(env, HR_JNI(env, caller, void *, void *, void *, void *)(
+                                env, object ? object : class, method, NULL));
+}
+
 static void *get_name_method(void *env) {
   static void *_Atomic method;
   if (method != NULL) return method;
-  void *class = HR_JNI(env, FIND_CLASS, void *, const char *)(env, "java/lang/Thread");
-  if (class == NULL) return NULL;
-  method = HR_JNI(env, GET_METHOD_ID, void *, void *, const char *, const char *)(
-      env, class, "getName", "()Ljava/lang/String;");
+  void *class = find_class(env, "java/lang/Thread");
+  method = find_method(env, GET_METHOD_ID, class, "getName", "()Ljava/lang/String;");
   HR_JNI(env, DELETE_LOCAL_REF, void, void *)(env, class);
   return method;
 }

@@ -18,6 +18,13 @@ void hr_java_set_vm(void *vm);
 void *hr_java_vm(void);
 void *hr_java_env(void);
 
+// For a caller in native code with no exception pending. Each gives NULL, with none pending, on
+// failure. hr_java_call() calls a method that takes nothing and returns an object: a static one if
+// `object` is NULL. They leave local references behind.
+void *hr_java_method(void *env, const char *class_name, const char *name, const char *signature);
+void *hr_java_call(void *env, void *object, const char *class_name, const char *name,
+                   const char *signature);
+
 // Writes the name of the java.lang.Thread that `peer` refers to, cut to fit; or "". The caller is
 // in native code.
 void hr_java_thread_name(void *peer, char *name, size_t size);

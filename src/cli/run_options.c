@@ -13,6 +13,7 @@ static void print_option(const hr_option *option) {
   char flag[64];
   bool negated = option->kind == HR_OPTION_SWITCH && option->initial;
   const char *value = option->kind == HR_OPTION_SIZE    ? " SIZE"
+                      : option->kind == HR_OPTION_SHARE ? " PERCENT"
                       : option->kind == HR_OPTION_RULES ? " GLOB=SIZE|keep|elastic"
                       : option->kind == HR_OPTION_PATH  ? " FILE"
                                                         : "";

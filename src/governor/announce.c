@@ -1,10 +1,12 @@
 #include "governor/announce.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "governor/events.h"
 #include "governor/options.h"
 #include "governor/size.h"
+#include "governor/state.h"
 #include "governor/thread.h"
 #include "os/say.h"
 
@@ -81,6 +83,19 @@ void hr_announce_refusal(const hr_request *request, hr_line *line) {
   if (line->text[0] != '\0' || !worth_saying || !first_time(request->cause)) return;
   COMPOSE(line, "%s failed with %zu threads alive: %s", request->call, hr_threads.alive,
           reason(request->cause));
+}
+
+void hr_announce_now(const char *format, ...) {
+  hr_line line;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(line.text, sizeof line.text, format, arguments);
+  va_end(arguments);
+  if (hr_try_enter(HR_SECOND)) {
+    hr_latest_line = line;
+    hr_leave();
+  }
+  hr_announce(&line);
 }
 
 void hr_announce(const hr_line *line) {

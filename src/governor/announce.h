@@ -15,5 +15,8 @@ extern hr_line hr_latest_line;
 void hr_announce_rescue(const hr_request *request, hr_line *line);
 void hr_announce_refusal(const hr_request *request, hr_line *line);
 
+// Composes and says a line. The lock is not held.
+void hr_announce_now(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 // Says the line, if there is one. The lock is not held.
 void hr_announce(const hr_line *line);

@@ -40,17 +40,8 @@ static void replace_rules(hr_rules *rules, const hr_rules *wanted) {
 }
 
 bool hr_configure(const hr_setting *settings, size_t count, char *problem, size_t size) {
-  hr_option_values wanted = {
-#define HR_SIZE(field, name, initial, ...) .field = (initial),
-#define HR_SWITCH(field, name, initial, ...) .field = (initial),
-#define HR_RULES(...)
-#define HR_PATH(...)
-#include "governor/options.def"
-#undef HR_SIZE
-#undef HR_SWITCH
-#undef HR_RULES
-#undef HR_PATH
-  };
+  hr_option_values wanted = {0};
+  hr_options_set_defaults(&wanted);
   for (size_t i = 0; i < count; i++) {
     if (!read_setting(&wanted, settings[i], problem, size)) return false;
   }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "governor/early.h"
 #include "governor/events.h"
 #include "governor/fork.h"
 #include "governor/lifecycle.h"
@@ -149,6 +150,7 @@ static int create(const hr_creation *creation, const hr_attributes *attributes) 
   }
   if (error == 0) {
     hr_thread_created(thread, creation->handle);
+    hr_early_note(request.bytes);
   } else {
     hr_thread_stillborn(thread, counted);
   }

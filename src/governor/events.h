@@ -11,6 +11,8 @@ typedef enum {
   HR_EVENT_UNUSED,   // bytes: dead, cached and spare stacks that were unmapped
   HR_EVENT_TRIM,     // bytes: freed from the family's live stacks
   HR_EVENT_SMALLER,  // bytes: saved by starting the family's threads smaller
+  HR_EVENT_HEAP,     // bytes: given up by the Java heap
+  HR_EVENT_WEBVIEW,  // bytes: of WebView's reservation
   HR_EVENT_REFUSAL,  // bytes: the request that finally failed
   HR_EVENT_CALM,     // bytes: regrown
   HR_EVENT_STORM,    // bytes: the family's stacks; see watch.h

@@ -24,6 +24,12 @@ void hr_heap_note_peak(size_t bytes) {
 
 void hr_heap_raise_floor(size_t limit) { raise_to(&raised_floor, limit); }
 
+// The heap reserves twice its limit.
+size_t hr_heap_bytes_above(size_t limit) {
+  size_t half = hr_heap.reserved / 2;
+  return limit < half ? 2 * (half - limit) / hr_heap.ranges : 0;
+}
+
 size_t hr_heap_floor(void) {
   size_t peak = hr_heap.peak, floor = hr_options.heap_floor, raised = raised_floor;
   size_t twice = peak > SIZE_MAX / 2 ? SIZE_MAX : 2 * peak;

@@ -19,6 +19,7 @@ typedef struct {
   atomic_size_t limit;       // Runtime.maxMemory(), as last seen
   atomic_size_t reserved;    // the addresses that the heap holds, as last seen
   atomic_size_t first_limit; // what `limit` was before Headroom first lowered it; 0 until then
+  atomic_size_t ranges;      // how many equal ranges those are in
   hr_heap_watcher *_Atomic watcher;
 } hr_heap_use;
 
@@ -29,6 +30,9 @@ void hr_heap_note_peak(size_t bytes);
 
 // From now on the limit is not lowered below `limit`, whatever the options say.
 void hr_heap_raise_floor(size_t limit);
+
+// What each range must lose for the limit to be `limit` or less.
+size_t hr_heap_bytes_above(size_t limit);
 
 // The least limit: the largest of the option, twice the peak, and what it was raised to.
 size_t hr_heap_floor(void);

@@ -9,6 +9,11 @@
 #include "governor/size.h"
 #include "os/pages.h"
 
+#ifdef __ANDROID__
+// With an initialiser, the empty rules would take 7K of the file. Nothing runs before this does.
+hr_option_values hr_options;
+__attribute__((constructor)) static void start(void) { hr_options_set_defaults(&hr_options); }
+#else
 hr_option_values hr_options = {
 #define HR_SIZE(field, name, initial, least, help) .field = (initial),
 #define HR_SWITCH(field, name, initial, help) .field = (initial),
@@ -20,6 +25,7 @@ hr_option_values hr_options = {
 #undef HR_RULES
 #undef HR_PATH
 };
+#endif
 
 // The command line prints the help, and the library has no use for it.
 #ifdef HR_LIBRARY
@@ -35,9 +41,19 @@ const hr_option hr_option_table[] = {
   {name, HELP(help), HR_OPTION_SWITCH, (void *)&hr_options.field, initial, 0},
 #define HR_RULES(field, name, help) {name, HELP(help), HR_OPTION_RULES, &hr_options.field, 0, 0},
 #define HR_PATH(field, name, help) {name, HELP(help), HR_OPTION_PATH, hr_options.field, 0, 0},
+#define HR_SHARE(field, name, help) \
+  {name, HELP(help), HR_OPTION_SHARE, (void *)&hr_options.field, 0, 0},
 #include "governor/options.def"
     {.name = NULL},
 };
+
+void hr_options_set_defaults(hr_option_values *values) {
+  for (const hr_option *option = hr_option_table; option->name != NULL; option++) {
+    char *value = (char *)values + ((char *)option->value - (char *)&hr_options);
+    if (option->kind == HR_OPTION_SIZE) *(_Atomic size_t *)value = option->initial;
+    if (option->kind == HR_OPTION_SWITCH) *(_Atomic bool *)value = option->initial;
+  }
+}
 
 const hr_option *hr_option_find(const char *name) {
   for (const hr_option *option = hr_option_table; option->name != NULL; option++) {
@@ -51,6 +67,19 @@ static bool set_size(const hr_option *option, const char *text) {
   if (!hr_size_parse(text, strlen(text), &size)) return false;
   if (size < option->least && (size != 0 || option->initial != 0)) return false;
   *(_Atomic size_t *)option->value = size;
+  return true;
+}
+
+// Reads 76%, 76 or 0.76.
+static bool set_share(const hr_option *option, const char *text) {
+  text += strspn(text, " \t");
+  bool fraction = strncmp(text, "0.", 2) == 0;
+  if (fraction) text += 2;
+  size_t digits = strspn(text, "0123456789"), percent = strtoul(text, NULL, 10);
+  const char *rest = text + digits + strspn(text + digits, " ");
+  if (!fraction && *rest == '%') rest++;
+  if (digits == 0 || digits > 2 || rest[strspn(rest, " \t\r\n")] != '\0') return false;
+  *(_Atomic size_t *)option->value = fraction && digits == 1 ? 10 * percent : percent;
   return true;
 }
 
@@ -79,6 +108,8 @@ bool hr_option_set(const hr_option *option, const char *text) {
       return set_size(option, text);
     case HR_OPTION_SWITCH:
       return set_switch(option, text);
+    case HR_OPTION_SHARE:
+      return set_share(option, text);
     case HR_OPTION_RULES:
       return hr_rules_add(option->value, text);
     case HR_OPTION_PATH:
@@ -95,6 +126,10 @@ void hr_option_forms(const hr_option *option, char forms[HR_OPTION_FORMS_SIZE]) 
       break;
     case HR_OPTION_SWITCH:
       snprintf(forms, HR_OPTION_FORMS_SIZE, "1 or 0, on or off, true or false, yes or no");
+      break;
+    case HR_OPTION_SHARE:
+      snprintf(forms, HR_OPTION_FORMS_SIZE,
+               "a whole percentage below 100, as 76%% or 0.76; 0 for off");
       break;
     case HR_OPTION_RULES:
       snprintf(forms, HR_OPTION_FORMS_SIZE,

@@ -24,7 +24,13 @@ typedef struct {
 // Any thread may read these at any time. Those who set them take turns.
 extern hr_option_values hr_options;
 
-typedef enum { HR_OPTION_SIZE, HR_OPTION_SWITCH, HR_OPTION_RULES, HR_OPTION_PATH } hr_option_kind;
+typedef enum {
+  HR_OPTION_SIZE,
+  HR_OPTION_SWITCH,
+  HR_OPTION_RULES,
+  HR_OPTION_PATH,
+  HR_OPTION_SHARE
+} hr_option_kind;
 
 typedef struct {
   const char *name, *help;
@@ -37,6 +43,9 @@ enum { HR_OPTION_VARIABLE_SIZE = 48, HR_OPTION_FORMS_SIZE = 240 };
 
 // Ends with a row that has no name.
 extern const hr_option hr_option_table[];
+
+// Gives each option its default, in values that are all zeroes.
+void hr_options_set_defaults(hr_option_values *values);
 
 // NULL if there is no such option.
 const hr_option *hr_option_find(const char *name);

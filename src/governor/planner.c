@@ -4,6 +4,7 @@
 
 #include "governor/announce.h"
 #include "governor/events.h"
+#include "governor/large.h"
 #include "governor/lifecycle.h"
 #include "governor/options.h"
 #include "governor/reserve.h"
@@ -25,7 +26,7 @@ enum {
 // malloc keeps no more than this free at the top of its heap.
 #define MOST_FREE_IN_MALLOC (64 * HR_MB)
 
-typedef enum { REFUSE, RETRY, WAIT } verdict;
+typedef enum { REFUSE, RETRY, WAIT, ASK_LARGE } verdict;
 
 static bool is_shortage(hr_cause cause) {
   return cause == HR_CAUSE_ADDRESS_LIMIT || cause == HR_CAUSE_NO_RANGE;
@@ -100,6 +101,15 @@ static void wait_unlocked(hr_request *request) {
   hr_futex_wait(&never, 0, HR_MILLISECOND << request->waits++);
 }
 
+// What the large rungs give is gone for good, so busy threads get their chance first, unless the
+// request is larger than a stack.
+static verdict beyond_stacks(hr_request *request, size_t bytes) {
+  request->lacking = bytes;
+  bool may_ask = !request->large_refused && hr_large_exists();
+  if (may_ask && bytes > HR_MB) return ASK_LARGE;
+  return worth_waiting(request) ? WAIT : may_ask ? ASK_LARGE : REFUSE;
+}
+
 static verdict plan(hr_request *request) {
   if (++request->attempts > MOST_ATTEMPTS) return REFUSE;
   size_t unused = hr_release_unused_stacks();
@@ -108,13 +118,16 @@ static verdict plan(hr_request *request) {
     return RETRY;
   }
   if (climb(request, request->bytes, &request->cause)) return RETRY;
-  if (is_shortage(request->cause)) return worth_waiting(request) ? WAIT : REFUSE;
+  if (is_shortage(request->cause)) return beyond_stacks(request, request->bytes);
   if (request->cause != HR_CAUSE_NONE) return REFUSE;
 
   // Either room has come since the call failed, or the callee needs more than it was asked for.
   if (request->fits > 0 && request->slack != 0 && request->slack < SIZE_MAX - request->bytes &&
       climb(request, request->bytes + request->slack, &request->cause)) {
     return RETRY;
+  }
+  if (is_shortage(request->cause) && !request->large_refused && hr_large_exists()) {
+    return beyond_stacks(request, request->bytes + request->slack);
   }
   unsigned most = hr_governor.pressure ? MOST_FITS_UNDER_PRESSURE : MOST_FITS_IN_CALM;
   return request->fits++ < most ? RETRY : REFUSE;
@@ -162,6 +175,7 @@ bool hr_make_room(hr_request *request) {
   hr_announce(&line);
   if (next == REFUSE) hr_report_failure(request);
   if (next == WAIT) wait_unlocked(request);
+  if (next == ASK_LARGE) request->large_refused = !hr_large_rescue(request);
   errno = saved_errno;
   return next != REFUSE;
 }
@@ -184,9 +198,13 @@ bool hr_admit_thread(hr_request *request) {
   hr_line line = {""};
   hr_enter();
   bool admitted;
-  while (!(admitted = hr_pressure_keep_margins()) && worth_waiting(request)) {
+  for (verdict next; !(admitted = hr_pressure_keep_margins()) &&
+                     (next = beyond_stacks(request, HR_MB)) != REFUSE;) {
     hr_leave();
-    wait_unlocked(request);
+    if (next == WAIT) wait_unlocked(request);
+    if (next == ASK_LARGE) {
+      request->large_refused = !hr_large_rescue(request) || ++request->attempts > MOST_ATTEMPTS;
+    }
     hr_enter();
   }
   if (admitted) {

@@ -23,7 +23,8 @@ typedef struct {
 
   // The planner's own.
   unsigned attempts, fits, waits;
-  bool spent_reserve;
+  bool spent_reserve, large_refused;
+  size_t lacking; // what the large rungs are asked for
   hr_cause cause;
   hr_shortage shortage; // the first that was found; `bytes` is 0 until then
 } hr_request;

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <sys/mman.h>
 
+#include "governor/early.h"
 #include "governor/planner.h"
 #include "governor/state.h"
 #include "hook/wrappers.h"
@@ -27,10 +28,15 @@ static hr_request for_mapping(const char *call, size_t length, bool placed) {
   return (hr_request){.call = call, .bytes = hr_page_up(length), .placed = placed};
 }
 
+static inline void *grown(void *result, size_t bytes) {
+  hr_early_note(bytes);
+  return result;
+}
+
 #define MAP(name)                                                                    \
   int saved_errno = errno;                                                           \
   void *start = HR_NEXT(name)(address, length, access, flags, fd, offset);           \
-  if (LIKELY(start != MAP_FAILED)) return start;                                     \
+  if (LIKELY(start != MAP_FAILED)) return grown(start, length);                      \
   hr_request request = for_mapping("mmap", length, is_placed(flags));                \
   RESCUE(request, start = HR_NEXT(name)(address, length, access, flags, fd, offset), \
          start == MAP_FAILED && errno == ENOMEM);                                    \
@@ -101,7 +107,7 @@ COLD static void *rescue_two(void *(*next)(size_t, size_t), size_t a, size_t b,
 
 void *HR_WRAPPER(malloc, size_t size) {
   void *block = HR_HOT_NEXT(malloc)(size);
-  return LIKELY(block != NULL) ? block : rescue_one(HR_HOT_NEXT(malloc), size);
+  return LIKELY(block != NULL) ? grown(block, size) : rescue_one(HR_HOT_NEXT(malloc), size);
 }
 
 COLD static void *rescue_calloc(hr_call_calloc *next, size_t count, size_t size) {
@@ -112,7 +118,8 @@ COLD static void *rescue_calloc(hr_call_calloc *next, size_t count, size_t size)
 
 void *HR_WRAPPER(calloc, size_t count, size_t size) {
   void *block = HR_NEXT(calloc)(count, size);
-  return LIKELY(block != NULL) ? block : rescue_calloc(HR_NEXT(calloc), count, size);
+  return LIKELY(block != NULL) ? grown(block, count * size)
+                               : rescue_calloc(HR_NEXT(calloc), count, size);
 }
 
 COLD static void *rescue_realloc(hr_call_realloc *next, void *old, size_t size) {
@@ -127,7 +134,8 @@ COLD static void *rescue_realloc(hr_call_realloc *next, void *old, size_t size) 
 
 void *HR_WRAPPER(realloc, void *old, size_t size) {
   void *block = HR_NEXT(realloc)(old, size);
-  return LIKELY(block != NULL) || size == 0 ? block : rescue_realloc(HR_NEXT(realloc), old, size);
+  return LIKELY(block != NULL) || size == 0 ? grown(block, size)
+                                            : rescue_realloc(HR_NEXT(realloc), old, size);
 }
 
 COLD static void free_and_follow(hr_call_free *next, void *block) {
@@ -146,6 +154,7 @@ void HR_WRAPPER(free, void *block) {
 
 int HR_WRAPPER(posix_memalign, void **block, size_t alignment, size_t size) {
   int error = HR_NEXT(posix_memalign)(block, alignment, size);
+  if (error == 0) hr_early_note(size);
   if (LIKELY(error != ENOMEM)) return error;
   hr_request request = for_block(size, alignment);
   RESCUE(request, error = HR_NEXT(posix_memalign)(block, alignment, size), error == ENOMEM);
@@ -154,7 +163,7 @@ int HR_WRAPPER(posix_memalign, void **block, size_t alignment, size_t size) {
 
 static void *align(void *(*next)(size_t, size_t), size_t alignment, size_t size) {
   void *block = next(alignment, size);
-  return LIKELY(block != NULL) ? block
+  return LIKELY(block != NULL) ? grown(block, size)
                                : rescue_two(next, alignment, size, for_block(size, alignment));
 }
 

@@ -5,6 +5,8 @@
 #include <sys/syscall.h>
 
 #include "art/art.h"
+#include "art/heap.h"
+#include "art/worker.h"
 #include "governor/board.h"
 #include "governor/create.h"
 #include "governor/lifecycle.h"
@@ -20,6 +22,7 @@ enum { FUTEX_COMMAND = 127, FUTEX_WAIT = 0 };
 
 static int create(hr_creation creation) {
 #ifdef HR_PRELOAD
+  if (creation.start == hr_worker_main) return HR_NOT_GOVERNED;
   hr_governor_start(&hr_art); // another library's constructor may run before ours
   creation.create = HR_NEXT(pthread_create);
   return hr_create(&creation);
@@ -145,6 +148,7 @@ long HR_WRAPPER(syscall, long number, ...) {
   va_start(list, number);
   read_arguments(list, a, 6);
   va_end(list);
+  hr_heap_sample();
   bool waits =
       number == SYS_futex && (a[1] & FUTEX_COMMAND) == FUTEX_WAIT && hr_art_contains(HR_CALLER);
   hr_thread *parked = waits ? hr_park() : NULL;

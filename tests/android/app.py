@@ -13,7 +13,8 @@ TOOLS = harness.RIGS / "bionic"
 AAR = harness.ROOT / "build/dist/headroom.aar"
 LIBRARIES = harness.BUILD / "programs/art"
 SOURCES = [JAVA / "Space.java", JAVA / "Storm.java", *Path(__file__).parent.glob("java/**/*.java"),
-           *(harness.ROOT / "android/sample").glob("java/**/[PS]*.java")]
+           *(harness.ROOT / "android/sample").glob("java/**/[PS]*.java"),
+           *(harness.ROOT / "tests/heap/app").rglob("*.java")]
 
 
 @functools.cache

@@ -67,7 +67,7 @@ class Art(unittest.TestCase):
                 self.assertAlmostEqual(share, kilobytes / 1040, delta=0.03)
 
     def test_observing_changes_nothing(self):
-        result = run_java(10, ["Storm", SMALL_STORM, 20000, "count"], options=["--observe"])
+        result = run_java(10, ["Storm", SMALL_STORM, 20000, "count"], options=["--observe", *STACKS_ONLY])
         self.assertLess(fields(result)["threads"], 250)
         self.assertRegex(headroom_lines(result)[0], "would have trimmed .* 'pool-#-thread-#'")
 

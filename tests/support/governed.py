@@ -4,7 +4,7 @@ from harness import HEADROOM, ROOT, Art, run, storm
 
 JAVA = ROOT / "tests/governor/java"
 PYTHON = "/usr/bin/python3"
-STACKS_ONLY = []  # the options that leave every other rung off
+STACKS_ONLY = ["--no-heap"]  # the options that leave every other rung off
 
 
 def governed(command, *options):

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "art/webview.h"
 #include "governor/start.h"
 #include "hook/wrappers.h"
 #include "os/libc.h"
@@ -26,6 +27,9 @@ hr_next_calls hr_next;
 
 const headroom_hook *hr_hooks_list(void) {
   hooks[CALL_syscall].library = HR_ART_LIBRARY;
+#ifdef __ANDROID__
+  hooks[CALL_android_dlopen_ext].library = HR_WEBVIEW_LOADER;
+#endif
   return hooks;
 }
 
@@ -64,6 +68,14 @@ hr_got_set hr_hooks_for_live_threads(void) {
     if (strstr(hooks[i].name, "join") || strstr(hooks[i].name, "detach")) set |= (hr_got_set)1 << i;
   }
   return set & hr_hooks_all();
+}
+
+hr_got_set hr_hooks_for_webview(void) {
+#ifdef __ANDROID__
+  return SET(android_dlopen_ext);
+#else
+  return 0;
+#endif
 }
 
 hr_got_set hr_hooks_for_art(void) {

@@ -18,5 +18,7 @@ hr_got_set hr_hooks_all(void);
 hr_got_set hr_hooks_for_live_threads(void);
 // Those without which, in libart, no Java thread can be governed.
 hr_got_set hr_hooks_for_art(void);
+// Those that WebView's loader needs once its reservation has gone.
+hr_got_set hr_hooks_for_webview(void);
 // Those in libc through which a failing allocation is heard of.
 hr_got_set hr_hooks_for_allocator(void);

@@ -6,12 +6,14 @@
 #include "art/art.h"
 #include "art/java.h"
 #include "art/probe.h"
+#include "governor/large.h"
 #include "governor/options.h"
 #include "governor/start.h"
 #include "governor/state.h"
 #include "headroom.h"
 #include "hook/got/hooks.h"
 #include "hook/got/images.h"
+#include "hook/got/large_rungs.h"
 #include "hook/got/module.h"
 
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER; // guards all that follows
@@ -19,6 +21,7 @@ static bool caller_hooks;
 static bool prepared;
 static const char *obstacle; // what preparing found; it does not go away
 static struct hr_got_report placed;
+static bool allocator_heard;
 
 typedef int32_t created_vms_function(void **vms, int32_t most, int32_t *count);
 
@@ -68,8 +71,9 @@ static const char *prepare(void) {
 }
 
 static void withdraw(void) {
-  bool needed = hr_governor_pause();
-  if (!caller_hooks) placed = hr_got_apply(needed ? hr_hooks_for_live_threads() : 0);
+  hr_got_set kept = hr_governor_pause() ? hr_hooks_for_live_threads() : 0;
+  if (hr_large_rungs_stop()) kept |= hr_hooks_for_webview();
+  if (!caller_hooks) placed = hr_got_apply(kept);
 }
 
 static const char *place_hooks(void) {
@@ -80,12 +84,24 @@ static const char *place_hooks(void) {
   return "libart's calls to libc cannot be intercepted";
 }
 
+static bool hears_allocator(void) {
+#ifdef __ANDROID__
+  return HR_OWNS_STACKS && hr_allocator_is_heard();
+#else
+  return (placed.in_libc & hr_hooks_for_allocator()) != 0;
+#endif
+}
+
 const char *headroom_install(void) {
   int saved_errno = errno;
   pthread_mutex_lock(&turn);
   const char *problem = prepare();
   if (problem == NULL && !hr_governor.active) problem = place_hooks();
-  if (problem == NULL) hr_governor.active = true;
+  if (problem == NULL) {
+    if (!hr_governor.active) allocator_heard = hears_allocator();
+    hr_governor.active = true;
+    hr_large_rungs_start(caller_hooks);
+  }
   pthread_mutex_unlock(&turn);
   errno = saved_errno;
   return problem;
@@ -116,9 +132,14 @@ static const char *why_not_elastic(void) {
 }
 
 static const char *why_not_allocator(void) {
-  if (caller_hooks) return "the app places the hooks, so this is not known";
-  return placed.in_libc & hr_hooks_for_allocator() ? why_not_elastic()
-                                                   : "libc's own calls cannot be intercepted";
+  if (!allocator_heard) return "the allocator's own calls do not reach Headroom";
+  return hr_large_exists() ? NULL : why_not_elastic();
+}
+
+// One that is at its floor is still at work.
+static const char *why_not_large(hr_large_kind kind) {
+  hr_spare spare = hr_large_spare(kind);
+  return spare.end != 0 ? NULL : spare.bound;
 }
 
 const char *headroom_why_not(const char *feature) {
@@ -131,6 +152,10 @@ const char *headroom_why_not(const char *feature) {
     reason = hr_options.stack_size != 0 ? NULL : "no stack size is set";
   } else if (strcasecmp(feature, "malloc_rescue") == 0) {
     reason = why_not_allocator();
+  } else if (strcasecmp(feature, "heap") == 0) {
+    reason = why_not_large(HR_LARGE_HEAP);
+  } else if (strcasecmp(feature, "webview") == 0) {
+    reason = why_not_large(HR_LARGE_WEBVIEW);
   } else {
     return "there is no such feature";
   }

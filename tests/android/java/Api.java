@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Api CASE [ARGUMENT]: runs the method of that name, which throws if the Java API misbehaves. */
 public class Api {
+  static final Config STACKS_ONLY = Config.builder().heap(false).build();
   static String argument;
 
   public static void main(String[] args) throws Exception {
@@ -147,7 +148,7 @@ public class Api {
   static void listenerAndSnapshot() throws Exception {
     Events events = new Events();
     Headroom.addListener(events);
-    Headroom.install(Config.DEFAULT);
+    Headroom.install(STACKS_ONLY);
     CountDownLatch released = new CountDownLatch(1);
     List<Storm.Parked> threads = storm(released, 3000);
     events.await(Event.PRESSURE);
@@ -164,7 +165,7 @@ public class Api {
   }
 
   static void observingSaysWhatItWouldDo() throws Exception {
-    Headroom.install(Config.builder().observe(true).build());
+    Headroom.install(Config.builder().observe(true).heap(false).build());
     check(storm(new CountDownLatch(1), 3000).size() < 150, "it acted");
     String note = Headroom.snapshot().getNote();
     check(note.contains("would have trimmed") && note.contains("push-#"), note);
@@ -172,7 +173,7 @@ public class Api {
 
   static void uninstallWithTrimmedThreads() throws Exception {
     int full = Storm.settledDepth("stock");
-    Headroom.install(Config.DEFAULT);
+    Headroom.install(STACKS_ONLY);
     CountDownLatch released = new CountDownLatch(1);
     List<Storm.Parked> threads = storm(released, 300);
     check(threads.size() == 300 && Headroom.snapshot().getShrunkThreads() > 100, threads.size());
@@ -192,13 +193,13 @@ public class Api {
     System.loadLibrary("other_sdk");
     Storm.depthOfNewThread("binds the slot");
     if (!argument.equals("first")) {
-      Headroom.install(Config.DEFAULT);
+      Headroom.install(STACKS_ONLY);
     }
     hookLikeAnotherSdk();
     if (argument.equals("between")) {
       Headroom.uninstall();
     }
-    Headroom.install(Config.DEFAULT);
+    Headroom.install(STACKS_ONLY);
     CountDownLatch released = new CountDownLatch(1);
     List<Storm.Parked> threads = storm(released, 250);
     check(threads.size() == 250 && Headroom.snapshot().getThreads() == 250, Headroom.snapshot());

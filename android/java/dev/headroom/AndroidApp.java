@@ -1,11 +1,13 @@
 package dev.headroom;
 
+import android.app.ActivityManager;
+import android.app.ActivityManager.RunningAppProcessInfo;
 import android.content.Context;
 import android.util.Log;
 import java.io.File;
 
 /** All that needs the Android framework. Every other class runs on ART alone. */
-final class AndroidApp implements Listener {
+final class AndroidApp implements Listener, SlowCheck.Visibility {
   private static final String TAG = "Headroom";
   private static final long RECLAIM_LOG_INTERVAL_NANOS = 5_000_000_000L;
   private static final AndroidApp LOGGER = new AndroidApp();
@@ -22,12 +24,20 @@ final class AndroidApp implements Listener {
     if (!config.options.containsKey(Config.REPORT) && context.getNoBackupFilesDir() != null) {
       config = config.toBuilder().report(reportFile(context)).build();
     }
+    SlowCheck.visibility = LOGGER;
     Status status = Installer.install(config);
     Log.i(TAG, context.getPackageName() + ": " + status);
     if (status.isInstalled()) {
       Dispatcher.add(LOGGER);
     }
     return status;
+  }
+
+  @Override
+  public boolean isInForeground() {
+    RunningAppProcessInfo process = new RunningAppProcessInfo();
+    ActivityManager.getMyMemoryState(process);
+    return process.importance <= RunningAppProcessInfo.IMPORTANCE_VISIBLE;
   }
 
   @Override

@@ -142,6 +142,57 @@ public final class Config {
     }
 
     /**
+     * Sets how many addresses the heap gives up at a time. Its limit falls by half as much.
+     *
+     * @param megabytes from 2; 32 by default
+     * @return this builder
+     */
+    public Builder heapStepMb(int megabytes) {
+      return option("heap-step", megabytes + "M");
+    }
+
+    /**
+     * Lowers the heap's limit as Headroom is installed, though not below the floor.
+     *
+     * @param megabytes from 16; 0, the default, to leave it
+     * @return this builder
+     */
+    public Builder heapLimitMb(int megabytes) {
+      return option("heap-limit", megabytes + "M");
+    }
+
+    /**
+     * Shrinks the heap on Android 8 too, by editing ART's records. Off by default, since this has
+     * not run on a real Android 8.
+     *
+     * @param edit whether to do so
+     * @return this builder
+     */
+    public Builder heapOnAndroid8(boolean edit) {
+      return option("heap-android8", String.valueOf(edit));
+    }
+
+    /**
+     * Releases WebView's reservation when nothing else is left. On by default.
+     *
+     * @param release whether to do so
+     * @return this builder
+     */
+    public Builder webView(boolean release) {
+      return option("webview", String.valueOf(release));
+    }
+
+    /**
+     * Shrinks the heap before any call fails, once a share of the address space is in use.
+     *
+     * @param percent below 100; 0, the default, for never
+     * @return this builder
+     */
+    public Builder thresholdPercent(int percent) {
+      return option("threshold", percent + "%");
+    }
+
+    /**
      * Adds a rule: these threads keep the stack that they ask for.
      *
      * @param pattern which threads

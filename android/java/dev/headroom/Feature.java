@@ -10,4 +10,8 @@ public enum Feature {
   FIXED_STACKS,
   /** The system's allocator is intercepted, so a failing {@code malloc} is rescued too. */
   MALLOC_RESCUE,
+  /** The Java heap's limit is lowered when a call would fail and stacks cannot help. */
+  HEAP,
+  /** WebView's reservation is released when nothing else is left. */
+  WEBVIEW,
 }

@@ -12,7 +12,7 @@ final class Installer {
 
   static synchronized Status install(Config wanted) {
     error = apply(wanted, fixedKilobytes);
-    return status();
+    return watched();
   }
 
   /** Returns why the size does not apply, or null. */
@@ -29,16 +29,24 @@ final class Installer {
     }
     error = null;
     fixedKilobytes = kilobytes;
-    return kilobytes == 0 ? null : status().whyNot(Feature.FIXED_STACKS);
+    Status status = watched();
+    return kilobytes == 0 ? null : status.whyNot(Feature.FIXED_STACKS);
   }
 
   static synchronized void uninstall() {
     config = Config.DEFAULT;
     fixedKilobytes = 0;
     error = null;
+    SlowCheck.setNeeded(false);
     if (Native.isLoaded()) {
       Native.uninstall();
     }
+  }
+
+  private static Status watched() {
+    Status status = status();
+    SlowCheck.follow(status);
+    return status;
   }
 
   static synchronized Status status() {

@@ -44,4 +44,14 @@ final class Native {
    * counts differ from the ones passed in.
    */
   static native void countEvents(long[] counts, boolean wait);
+
+  /** Fills in the fields of headroom_sizes. */
+  static native void sizes(long[] fields);
+
+  // These three return null, or why they could not do it all. A share of 0 is the configured one.
+  static native String shrinkHeap(int megabytes);
+
+  static native String shrinkToShare(int percent);
+
+  static native String releaseWebView();
 }
