@@ -4,9 +4,12 @@ file(GLOB jni_sources CONFIGURE_DEPENDS jni/*.c)
 target_sources(headroom_native PRIVATE ${jni_sources})
 set_target_properties(headroom_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_compile_options(hr_flags_native INTERFACE -Oz -flto -g)
+if(ANDROID_ABI STREQUAL armeabi-v7a) # it must stay within 96 KB, and unwinds by its tables
+  target_compile_options(hr_flags_native INTERFACE -fomit-frame-pointer -fstack-protector)
+endif()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(headroom_native PRIVATE -Oz -flto
-  LINKER:-z,max-page-size=16384,--icf=safe,--version-script=${exports})
+  LINKER:-z,max-page-size=16384,-O2,--icf=safe,-Bsymbolic,--version-script=${exports})
 set_property(TARGET headroom_native APPEND PROPERTY LINK_DEPENDS ${exports})
 
 # lib/ keeps the symbols, for a crash reporter.
