@@ -121,6 +121,15 @@ typedef struct {
 // list ends with a row that has no name. Returns NULL if Headroom has been installed before.
 const headroom_hook *headroom_use_own_hooks(void);
 
+// The remote switch. Off, Headroom only observes, and gives back what it can at once. The choice is
+// kept in the profile, so it holds in later runs too. Turning it on does not undo a back-off after
+// repeated crashes, so an app may pass on its server's setting at every start.
+void headroom_set_enabled(int enabled);
+
+// Measures the live threads and writes the profile now, as a normal exit does. Returns 0, or the
+// error number of the failure.
+int headroom_save_profile(void);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

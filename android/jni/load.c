@@ -15,6 +15,10 @@ static const JNINativeMethod methods[] = {
     {"shrinkHeap", "(I)" STRING, (void *)hr_jni_shrink_heap},
     {"shrinkToShare", "(I)" STRING, (void *)hr_jni_shrink_to_share},
     {"releaseWebView", "()" STRING, (void *)hr_jni_release_webview},
+    {"setEnabled", "(Z)V", (void *)hr_jni_set_enabled},
+    {"saveProfile", "(Z)Z", (void *)hr_jni_save_profile},
+    {"noteCrash", "()V", (void *)hr_jni_note_crash},
+    {"noteHeapExhausted", "()V", (void *)hr_jni_note_heap_exhausted},
 };
 
 JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved) {

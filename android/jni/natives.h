@@ -16,3 +16,7 @@ void hr_jni_sizes(JNIEnv *env, jclass class, jlongArray fields);
 jstring hr_jni_shrink_heap(JNIEnv *env, jclass class, jint megabytes);
 jstring hr_jni_shrink_to_share(JNIEnv *env, jclass class, jint percent);
 jstring hr_jni_release_webview(JNIEnv *env, jclass class);
+void hr_jni_set_enabled(JNIEnv *env, jclass class, jboolean enabled);
+jboolean hr_jni_save_profile(JNIEnv *env, jclass class, jboolean now);
+void hr_jni_note_crash(JNIEnv *env, jclass class);
+void hr_jni_note_heap_exhausted(JNIEnv *env, jclass class);

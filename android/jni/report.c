@@ -12,7 +12,7 @@
 enum { NOTE_BYTES = 512, NAME_BYTES = 64, FAMILY_FIGURES = 3, MOST_FAMILIES = 256 };
 _Static_assert(sizeof(hr_line) <= NOTE_BYTES, "Snapshot.java has no room for a note");
 
-enum { PRESSURE, RECLAIM, REFUSAL, CALM, STORM, LEAK, EVENTS }; // as in Event.java
+enum { PRESSURE, RECLAIM, REFUSAL, CALM, STORM, LEAK, OVERFLOW, EVENTS }; // as in Event.java
 
 static jint copy_families(jlong *figures, char *texts) {
   jint count = 0;
@@ -55,6 +55,7 @@ static void count_events(jlong counts[EVENTS]) {
   counts[CALM] = (jlong)totals[HR_EVENT_CALM];
   counts[STORM] = (jlong)totals[HR_EVENT_STORM];
   counts[LEAK] = (jlong)totals[HR_EVENT_LEAK];
+  counts[OVERFLOW] = (jlong)totals[HR_EVENT_OVERFLOW];
 }
 
 void hr_jni_count_events(JNIEnv *env, jclass class, jlongArray counts, jboolean wait) {

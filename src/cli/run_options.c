@@ -16,6 +16,7 @@ static void print_option(const hr_option *option) {
                       : option->kind == HR_OPTION_SHARE ? " PERCENT"
                       : option->kind == HR_OPTION_RULES ? " GLOB=SIZE|keep|elastic"
                       : option->kind == HR_OPTION_PATH  ? " FILE"
+                      : option->kind == HR_OPTION_TEXT  ? " TEXT"
                                                         : "";
   snprintf(flag, sizeof flag, "--%s%s%s", negated ? "no-" : "", option->name, value);
   printf("  %s\n      %s%s", flag, negated ? "do not " : "", option->help);

@@ -4,6 +4,7 @@
 
 #include "governor/events.h"
 #include "governor/options.h"
+#include "governor/profile_hooks.h"
 #include "governor/state.h"
 #include "governor/thread.h"
 #include "headroom.h"
@@ -17,6 +18,8 @@ int headroom_set(const char *name, const char *value) {
   hr_enter();
   bool set = value != NULL && hr_option_set(option, value);
   hr_leave();
+  if (set && option->value == &hr_options.disable && !hr_options.disable) headroom_set_enabled(1);
+  if (set) hr_learn_options_changed();
   return set ? 0 : EINVAL;
 }
 

@@ -8,13 +8,15 @@ uint64_t hr_start_time;
 static hr_board_wait waits[HR_BOARD_WAITS];
 
 static const char event_names[HR_EVENT_KINDS][HR_EVENT_NAME_SIZE] = {
-    [HR_EVENT_PRESSURE] = "pressure", [HR_EVENT_UNUSED] = "unused", [HR_EVENT_TRIM] = "trim",
-    [HR_EVENT_SMALLER] = "smaller",   [HR_EVENT_HEAP] = "heap",     [HR_EVENT_WEBVIEW] = "webview",
-    [HR_EVENT_REFUSAL] = "refusal",   [HR_EVENT_CALM] = "calm",     [HR_EVENT_STORM] = "storm",
-    [HR_EVENT_LEAK] = "leak",
+    [HR_EVENT_PRESSURE] = "pressure", [HR_EVENT_UNUSED] = "unused",
+    [HR_EVENT_TRIM] = "trim",         [HR_EVENT_SMALLER] = "smaller",
+    [HR_EVENT_HEAP] = "heap",         [HR_EVENT_WEBVIEW] = "webview",
+    [HR_EVENT_REFUSAL] = "refusal",   [HR_EVENT_CALM] = "calm",
+    [HR_EVENT_STORM] = "storm",       [HR_EVENT_LEAK] = "leak",
+    [HR_EVENT_OVERFLOW] = "overflow",
 };
 
-_Static_assert(HR_EVENT_KINDS == 10, "name the new event above, and in docs/report.md");
+_Static_assert(HR_EVENT_KINDS == 11, "name the new event above, and in docs/report.md");
 _Static_assert((int)HR_EVENTS_KEPT == HR_BOARD_EVENTS, "inspectors must know the ring's size");
 _Static_assert((int)HR_THREAD_RUNNING == HR_BOARD_THREAD_RUNNING, "and a running thread's state");
 _Static_assert(sizeof(hr_family) <= HR_BOARD_LARGEST_RECORD, "and have room for a family");

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "governor/options.h"
+#include "governor/profile_hooks.h"
 #include "governor/state.h"
 #include "os/pages.h"
 
@@ -50,7 +51,9 @@ bool hr_configure(const hr_setting *settings, size_t count, char *problem, size_
 #define HR_SWITCH(field, ...) hr_options.field = wanted.field;
 #define HR_RULES(field, ...) replace_rules(&hr_options.field, &wanted.field);
 #define HR_PATH(field, ...) memcpy(hr_options.field, wanted.field, HR_PATH_SIZE);
+#define HR_TEXT(field, ...) stpcpy(hr_options.field, wanted.field);
 #include "governor/options.def"
   hr_leave();
+  hr_learn_options_changed();
   return true;
 }

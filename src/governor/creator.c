@@ -33,6 +33,8 @@ static void look_up(hr_creator *creator) {
   if (!creator->builtin && hr_object_program(&program) && program.start != site.start) {
     creator->builtin = hr_builtin_rule_for(&program);
   }
+  creator->site_offset = site.start ? (uint32_t)(creator->site - site.start) : 0;
+  creator->start_offset = start.start ? (uint32_t)(creator->start - start.start) : 0;
   memcpy(creator->library, site.name, sizeof site.name);
   memcpy(creator->start_library, start.name, sizeof start.name);
 }

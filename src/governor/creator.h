@@ -9,6 +9,7 @@
 
 typedef struct {
   uintptr_t site, start;                   // pthread_create's caller, and the start routine
+  uint32_t site_offset, start_offset;      // in their files, and so the same in every run
   char library[HR_OBJECT_NAME_SIZE];       // of the site; empty for code that is in no file
   char start_library[HR_OBJECT_NAME_SIZE]; // of the start routine
   const hr_builtin_rule *builtin;          // for either of those, or else the program; or NULL

@@ -17,6 +17,7 @@ typedef enum {
   HR_EVENT_CALM,     // bytes: regrown
   HR_EVENT_STORM,    // bytes: the family's stacks; see watch.h
   HR_EVENT_LEAK,     // the same
+  HR_EVENT_OVERFLOW, // bytes: the shrunk stack that a member of the family outgrew
   HR_EVENT_KINDS
 } hr_event_kind;
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "governor/options.h"
+#include "governor/profile.h"
 #include "governor/stack.h"
 #include "governor/state.h"
 #include "inspect/family_name.h"
@@ -40,6 +41,7 @@ static hr_family *find_or_add(const hr_family *wanted) {
   bool fresh = hr_family_count < (wanted->name[0] ? MOST_NAMED : HR_MOST_FAMILIES);
   hr_family *family = fresh ? &hr_families[hr_family_count] : find_disused();
   if (family == NULL) return NULL;
+  if (!fresh) hr_profile_note(family);
   *family = *wanted;
   hr_family_clear(family);
   hr_family_count += fresh;
@@ -56,6 +58,7 @@ hr_family *hr_family_find(const hr_creator *creator, const hr_asked *asked, cons
   hr_family wanted = {.creator = *creator, .asked = *asked, .rule = rule};
   wanted.policy = hr_policy_for(creator, asked, rule);
   hr_family_name(name, wanted.name, sizeof wanted.name);
+  hr_profile_apply(&wanted);
   hr_family *family = find_or_add(&wanted);
   wanted.name[0] = '\0';
   return family ? family : find_or_add(&wanted);

@@ -12,6 +12,15 @@
 
 enum { HR_MOST_FAMILIES = 256, HR_FAMILY_NAME_SIZE = 64 };
 
+// What the profile keeps of a family.
+typedef struct {
+  size_t peak;       // its high-water mark, runaway recursion aside
+  size_t overflowed; // the shrunk stack that a member outgrew, or 0
+  uint32_t most_members;
+  bool ran_away;         // a member used up a full-size stack
+  _Atomic bool recorded; // the overflow has been saved
+} hr_family_use;
+
 typedef struct hr_family {
   hr_creator creator;
   hr_asked asked;
@@ -28,6 +37,7 @@ typedef struct hr_family {
   hr_watch watch;
   size_t peak;  // the most stack that a member is known to have used
   size_t needs; // the usable stack that no member may go below
+  hr_family_use use;
 
   // The span that members are trimmed to, and that new ones start with.
   size_t level;

@@ -6,6 +6,7 @@
 #include "governor/events.h"
 #include "governor/heap_use.h"
 #include "governor/options.h"
+#include "governor/profile_hooks.h"
 #include "governor/size.h"
 #include "governor/stack_rung.h"
 #include "governor/state.h"
@@ -75,6 +76,7 @@ static const char *take(hr_large_kind kind, size_t bytes, size_t spare, const ch
     return "observe mode is on";
   }
   const char *problem = rung->give(bytes);
+  if (problem == NULL) hr_learn_acted();
   if (problem != NULL) {
     say_refusal(kind, reason, problem);
   } else if (first_time(kind, RELEASED)) {

@@ -4,6 +4,7 @@
 
 #include "governor/fork.h"
 #include "governor/pressure.h"
+#include "governor/profile_hooks.h"
 #include "governor/state.h"
 #include "os/pages.h"
 #include "os/sys.h"
@@ -31,6 +32,7 @@ static void release(hr_thread *thread) {
     hr_stack_recycle(&stack, thread->told);
   }
   hr_thread_delete(thread);
+  hr_learn_released(thread);
   hr_pressure_relax(freed_end);
 }
 
@@ -90,11 +92,13 @@ void *hr_thread_begin(hr_thread *self) {
     settle(self);
   }
   hr_leave();
+  if (will_see_exit) hr_learn_thread_began(self);
   return argument;
 }
 
 void hr_thread_end(void *record) {
   hr_thread *self = record;
+  hr_learn_thread_ending(self);
   hr_enter();
   hr_stack stack = self->stack;
   mark_exited(self);

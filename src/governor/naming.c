@@ -2,6 +2,7 @@
 
 #include "governor/lifecycle.h"
 #include "governor/options.h"
+#include "governor/profile_hooks.h"
 #include "governor/resize.h"
 #include "governor/state.h"
 #include "inspect/family_name.h"
@@ -58,6 +59,7 @@ void hr_thread_named(pthread_t handle, const char *name) {
   // A runtime's thread had its full name at creation; the kernel's is a part of it.
   if (runtime != NULL && starting) runtime->started(thread->argument);
   if (has_rules) apply_rules(ticket, &creator, name);
+  hr_learn_watch_trimmed();
 }
 
 static bool may_own_guard(uintptr_t caller) {

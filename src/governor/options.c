@@ -19,7 +19,9 @@ hr_option_values hr_options = {
 #define HR_SWITCH(field, name, initial, help) .field = (initial),
 #define HR_RULES(field, name, help)
 #define HR_PATH(field, name, help)
+#define HR_TEXT(field, name, help)
 #include "governor/options.def"
+#undef HR_TEXT
 #undef HR_SIZE
 #undef HR_SWITCH
 #undef HR_RULES
@@ -43,6 +45,7 @@ const hr_option hr_option_table[] = {
 #define HR_PATH(field, name, help) {name, HELP(help), HR_OPTION_PATH, hr_options.field, 0, 0},
 #define HR_SHARE(field, name, help) \
   {name, HELP(help), HR_OPTION_SHARE, (void *)&hr_options.field, 0, 0},
+#define HR_TEXT(field, name, help) {name, HELP(help), HR_OPTION_TEXT, hr_options.field, 0, 0},
 #include "governor/options.def"
     {.name = NULL},
 };
@@ -114,6 +117,8 @@ bool hr_option_set(const hr_option *option, const char *text) {
       return hr_rules_add(option->value, text);
     case HR_OPTION_PATH:
       return set_path(option, text);
+    case HR_OPTION_TEXT:
+      return strlen(text) < HR_TEXT_SIZE && stpcpy(option->value, text) != NULL;
   }
   return false;
 }
@@ -130,6 +135,9 @@ void hr_option_forms(const hr_option *option, char forms[HR_OPTION_FORMS_SIZE]) 
     case HR_OPTION_SHARE:
       snprintf(forms, HR_OPTION_FORMS_SIZE,
                "a whole percentage below 100, as 76%% or 0.76; 0 for off");
+      break;
+    case HR_OPTION_TEXT:
+      snprintf(forms, HR_OPTION_FORMS_SIZE, "text of at most %d bytes", HR_TEXT_SIZE - 1);
       break;
     case HR_OPTION_RULES:
       snprintf(forms, HR_OPTION_FORMS_SIZE,

@@ -7,18 +7,21 @@
 #include "governor/rules.h"
 
 #define HR_LEAST_STACK ((size_t)64 << 10)
-enum { HR_PATH_SIZE = 512 };
+enum { HR_PATH_SIZE = 512, HR_TEXT_SIZE = 64 };
 
 typedef struct {
 #define HR_SIZE(field, name, initial, least, help) _Atomic size_t field;
 #define HR_SWITCH(field, name, initial, help) _Atomic bool field;
 #define HR_RULES(field, name, help) hr_rules field;
 #define HR_PATH(field, name, help) char field[HR_PATH_SIZE];
+#define HR_TEXT(field, name, help) char field[HR_TEXT_SIZE];
 #include "governor/options.def"
+#undef HR_TEXT
 #undef HR_SIZE
 #undef HR_SWITCH
 #undef HR_RULES
 #undef HR_PATH
+  _Atomic bool observe; // asked for, or the switch is off: see backoff.h
 } hr_option_values;
 
 // Any thread may read these at any time. Those who set them take turns.
@@ -29,7 +32,8 @@ typedef enum {
   HR_OPTION_SWITCH,
   HR_OPTION_RULES,
   HR_OPTION_PATH,
-  HR_OPTION_SHARE
+  HR_OPTION_SHARE,
+  HR_OPTION_TEXT
 } hr_option_kind;
 
 typedef struct {

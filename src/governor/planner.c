@@ -7,6 +7,7 @@
 #include "governor/large.h"
 #include "governor/lifecycle.h"
 #include "governor/options.h"
+#include "governor/profile_hooks.h"
 #include "governor/reserve.h"
 #include "governor/self_report.h"
 #include "governor/stack_rung.h"
@@ -174,6 +175,7 @@ bool hr_make_room(hr_request *request) {
   }
   hr_announce(&line);
   if (next == REFUSE) hr_report_failure(request);
+  if (next == REFUSE) hr_learn_watch_trimmed();
   if (next == WAIT) wait_unlocked(request);
   if (next == ASK_LARGE) request->large_refused = !hr_large_rescue(request);
   errno = saved_errno;
@@ -190,6 +192,7 @@ void hr_request_met(hr_request *request) {
     hr_leave();
   }
   hr_announce(&line);
+  hr_learn_watch_trimmed();
   errno = saved_errno;
 }
 
@@ -216,5 +219,6 @@ bool hr_admit_thread(hr_request *request) {
   hr_leave();
   hr_announce(&line);
   if (!admitted) hr_report_failure(request);
+  hr_learn_watch_trimmed();
   return admitted;
 }

@@ -94,7 +94,11 @@ void hr_pressure_relax(uintptr_t freed_end) {
     if (freed_end != 0 && hr_governor.follow_frees) regrow_stacks(freed_end);
     return;
   }
-  if (!could_be_calm()) return;
+  if (could_be_calm()) hr_pressure_end();
+}
+
+void hr_pressure_end(void) {
+  if (!hr_governor.pressure) return;
   hr_governor.pressure = false;
   hr_reserve_release(SIZE_MAX);
   for (hr_family *family = hr_families; family < hr_families + hr_family_count; family++) {

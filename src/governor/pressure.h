@@ -23,6 +23,9 @@ void hr_pressure_begin(const hr_shortage *shortage);
 // is whole; in calm it is.
 bool hr_pressure_keep_margins(void);
 
+// Ends pressure now, whatever room there is.
+void hr_pressure_end(void);
+
 // Addresses were given back: ends pressure if it can, and regrows what it can. `freed_end` is the
 // end of the range that went, or 0.
 void hr_pressure_relax(uintptr_t freed_end);

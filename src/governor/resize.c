@@ -1,6 +1,7 @@
 #include "governor/resize.h"
 
 #include "governor/park.h"
+#include "governor/profile_hooks.h"
 #include "governor/state.h"
 #include "os/pages.h"
 #include "os/task.h"
@@ -91,6 +92,7 @@ static bool cut_to(hr_thread *thread, size_t span) {
     thread->told_guard = told_guard;
     thread->resized = true;
     thread->family->trims++;
+    hr_learn_trimmed(thread);
     hr_thread_count(thread);
   }
   hr_being_trimmed = NULL;

@@ -4,6 +4,7 @@
 #include "governor/fork.h"
 #include "governor/lifecycle.h"
 #include "governor/options.h"
+#include "governor/profile_hooks.h"
 #include "governor/reserve.h"
 #include "governor/state.h"
 #include "os/say.h"
@@ -40,6 +41,7 @@ static void start(void) {
   }
   hr_governor.top_overhead = hr_libc_top_overhead();
   hr_governor_library_loaded();
+  hr_learn_options_changed();
   if (!hr_options.observe) hr_libc_cap_arenas();
   hr_start_time = hr_sys_now();
   hr_governor.pid = (int)hr_syscall(SYS_getpid);

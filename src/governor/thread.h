@@ -18,6 +18,17 @@ typedef enum {
   HR_THREAD_ORPHAN, // belongs to the parent of a fork
 } hr_thread_state;
 
+// For high_water.c and overflow_stack.c.
+typedef struct {
+  uintptr_t top; // of its stack, as estimated at its start
+  struct hr_signal_slab *slab;
+  uint32_t born_ms;
+  uint8_t slot;
+  bool wanted;       // a signal stack
+  atomic_bool armed; // it has one
+  bool measured;     // for the last time
+} hr_thread_watch;
+
 typedef struct hr_thread {
   hr_link link; // first, so that a link is its thread
   struct hr_thread *next_in_bucket;
@@ -41,6 +52,8 @@ typedef struct hr_thread {
   unsigned serial; // tells this use of the record from the next
   int tid;
   hr_thread_state state;
+  hr_thread_watch watch;
+
   bool creating; // pthread_create has not returned
   bool indexed;  // hr_thread_find() knows it
   bool detached, joined;

@@ -3,20 +3,25 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "os/sys.h"
 
-uintptr_t hr_task_waiting_sp(int tid) {
+bool hr_task_waiting_call(int tid, hr_task_call *call) {
   char path[48], text[192];
   snprintf(path, sizeof path, "/proc/self/task/%d/syscall", tid);
   // "NUMBER ARGUMENTS... SP PC"; otherwise "running", or "-1 SP PC" in a page fault.
-  if (hr_sys_read_file(path, text, sizeof text) <= 0 || text[0] < '0' || text[0] > '9') return 0;
-  char *pc = strrchr(text, ' ');
-  if (pc == NULL) return 0;
-  *pc = '\0';
-  const char *sp = strrchr(text, ' ');
-  return sp == NULL ? 0 : (uintptr_t)strtoull(sp, NULL, 16);
+  if (hr_sys_read_file(path, text, sizeof text) <= 0 || text[0] < '0' || text[0] > '9')
+    return false;
+  char *at = text;
+  call->number = (long)strtoull(at, &at, 10);
+  for (size_t i = 0; i < 6; i++) call->arguments[i] = (uintptr_t)strtoull(at, &at, 16);
+  call->sp = (uintptr_t)strtoull(at, NULL, 16);
+  return call->sp != 0;
+}
+
+uintptr_t hr_task_waiting_sp(int tid) {
+  hr_task_call call;
+  return hr_task_waiting_call(tid, &call) ? call.sp : 0;
 }
 
 bool hr_task_gone(int pid, int tid) { return hr_syscall(SYS_tgkill, pid, tid, 0) == -ESRCH; }

@@ -8,5 +8,13 @@
 // or if the process is not dumpable.
 uintptr_t hr_task_waiting_sp(int tid);
 
+typedef struct {
+  long number;
+  uintptr_t arguments[6], sp;
+} hr_task_call;
+
+// The same, with the call that it is blocked in. False where that gives 0.
+bool hr_task_waiting_call(int tid, hr_task_call *call);
+
 // True once a thread can no longer touch its stack.
 bool hr_task_gone(int pid, int tid);

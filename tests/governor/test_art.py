@@ -10,6 +10,10 @@ FULL_STORM, SMALL_STORM = 1600, 2560  # megabytes of ballast
 REFUSED = "pthread_create (1040KB stack) failed"
 
 
+def other_than_overflows(result):
+    return [line for line in headroom_lines(result) if "overflowed" not in line]
+
+
 class Art(unittest.TestCase):
     def check_storm(self, version, flags, ballast):
         result = run_java(version, [*flags, "Storm", ballast, 20000], options=STACKS_ONLY)
@@ -19,7 +23,7 @@ class Art(unittest.TestCase):
         self.assertLess(seen["storm_depth"], seen["calm_depth"] / 4)
         self.assertGreater(seen["later_depth"], seen["calm_depth"] * 0.99)
         self.assertLess(seen["kb_after"], seen["kb_before"] + 20 * 1024)  # the pool, and the JIT's arenas
-        self.assertEqual(len(headroom_lines(result)), 1)
+        self.assertEqual(len(other_than_overflows(result)), 1)
         self.assertIn("'pool-#-thread-#'", headroom_lines(result)[0])
         return seen["threads"]
 
@@ -54,7 +58,7 @@ class Art(unittest.TestCase):
         for version in ART_VERSIONS:
             result = run_java(version, ["Churn", 2600, 2], options=STACKS_ONLY)
             self.assertEqual(fields(result), {"unfinished": 0, "wrong": 0})
-            self.assertEqual(len(headroom_lines(result)), 1)
+            self.assertEqual(len(other_than_overflows(result)), 1)
 
     def test_fixed_size_and_rules_by_full_name(self):
         names = ["plain", "com.example.very.long.name.kept", "sized-12", "explicit:1"]

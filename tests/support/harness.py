@@ -44,16 +44,19 @@ def run(command, *, env=None, limits=None, timeout=120, input=None, check=False,
     """Runs a command to its end, and returns its status and its output as text.
 
     `env` is added to the environment, and `limits` is as in {"-v": 1000000} for ulimit. At the
-    timeout the command and all that it started are killed.
+    timeout the command and all that it started are killed. It gets an empty XDG_STATE_HOME of its
+    own, unless `env` names one, so that no run learns from another.
     """
     command = [str(word) for word in command]
     if limits:
         settings = "".join(f"ulimit {flag} {value}; " for flag, value in limits.items())
         command = ["bash", "-ec", settings + 'exec "$@"', "bash", *command]
+    state = tempfile.TemporaryDirectory(prefix="headroom-state-")
+    env = {"XDG_STATE_HOME": state.name, **(env or {})}
     env = {**os.environ, **{name: str(value) for name, value in (env or {}).items()}}
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, env=env, text=True, errors="replace", start_new_session=True,
-                          **{**streams, **options}) as process:
+    with state, subprocess.Popen(command, env=env, text=True, errors="replace",
+                                 start_new_session=True, **{**streams, **options}) as process:
         try:
             output, errors = process.communicate(input, timeout)
         except subprocess.TimeoutExpired:

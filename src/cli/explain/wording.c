@@ -36,7 +36,7 @@ const char *hr_explain_event_label(const char *event) {
       {"unused", "dead stacks unmapped"}, {"trim", "live stacks trimmed"},
       {"smaller", "new stacks smaller"},  {"heap", "Java heap clamped"},
       {"webview", "WebView released"},    {"refusal", "call refused"},
-      {"calm", "pressure ended"},
+      {"calm", "pressure ended"},         {"overflow", "a thread overflowed a shrunk stack"},
   };
   for (size_t i = 0; i < sizeof labels / sizeof *labels; i++) {
     if (strcmp(event, labels[i][0]) == 0) return labels[i][1];

@@ -26,7 +26,7 @@ static headroom_hook hooks[CALLS + 1] = {
 hr_next_calls hr_next;
 
 const headroom_hook *hr_hooks_list(void) {
-  hooks[CALL_syscall].library = HR_ART_LIBRARY;
+  hooks[CALL_syscall].library = hooks[CALL_mprotect].library = HR_ART_LIBRARY;
 #ifdef __ANDROID__
   hooks[CALL_android_dlopen_ext].library = HR_WEBVIEW_LOADER;
 #endif
@@ -59,11 +59,13 @@ void hr_hooks_define(void) {
 
 hr_got_set hr_hooks_all(void) {
   hr_got_set all = ((hr_got_set)1 << CALLS) - 1;
-  return HR_OWNS_STACKS ? all : all & ~(SET(syscall) | SET(pthread_getattr_np) | SET(munmap));
+  return HR_OWNS_STACKS
+             ? all
+             : all & ~(SET(syscall) | SET(pthread_getattr_np) | SET(munmap) | SET(mprotect));
 }
 
 hr_got_set hr_hooks_for_live_threads(void) {
-  hr_got_set set = SET(pthread_getattr_np) | SET(syscall);
+  hr_got_set set = SET(pthread_getattr_np) | SET(syscall) | SET(mprotect);
   for (size_t i = 0; i < CALLS; i++) {
     if (strstr(hooks[i].name, "join") || strstr(hooks[i].name, "detach")) set |= (hr_got_set)1 << i;
   }

@@ -6,6 +6,7 @@
 #include "art/art.h"
 #include "art/java.h"
 #include "art/probe.h"
+#include "governor/backoff.h"
 #include "governor/large.h"
 #include "governor/options.h"
 #include "governor/start.h"
@@ -124,6 +125,7 @@ const headroom_hook *headroom_use_own_hooks(void) {
 static const char *why_not_acting(void) {
   if (!HR_OWNS_STACKS)
     return "a 64-bit process does not run out of addresses, so it is only observed";
+  if (hr_backoff_reason() != NULL) return hr_backoff_reason();
   return hr_options.observe ? "observe mode is on" : NULL;
 }
 

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { HR_GOT_MAX_HOOKS = 28 };
+enum { HR_GOT_MAX_HOOKS = 29 };
 typedef uint32_t hr_got_set; // bit i stands for hook i
 
 struct hr_got_hook {

@@ -140,7 +140,7 @@ public class Api {
     checkStack("com.example.network.dispatcher", full, 512);
 
     Headroom.install(Config.DEFAULT);
-    checkStack("com.example.network.dispatcher.small", full, 512);
+    checkStack("com.example.network.second.small", full, 512);
     check(Headroom.setThreadStackSize(0, null), "0");
     checkStack("any", full, 1040);
   }

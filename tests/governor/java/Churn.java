@@ -19,20 +19,20 @@ public class Churn {
     return n + sumTo(n - 1);
   }
 
-  static void work(Random random) {
+  static void work(Random random, boolean overflows) {
     for (int round = random.nextInt(6); round >= 0; round--) {
       LockSupport.parkNanos(random.nextInt(20_000_000));
       int n = random.nextInt(100);
       if (sumTo(n) != n * (n + 1L) / 2)
         wrong.incrementAndGet();
     }
-    if (random.nextInt(50) == 0 && Storm.depth() < 100)
+    if (overflows && Storm.depth() < 100)
       wrong.incrementAndGet();
     finished.incrementAndGet();
   }
 
   public static void main(String[] args) throws Exception {
-    work(new Random(0));
+    work(new Random(0), false);
     if (!Space.ballast(Integer.parseInt(args[0])))
       throw new AssertionError("no room for ballast");
     long deadline = System.nanoTime() + Long.parseLong(args[1]) * 1_000_000_000L;
@@ -43,10 +43,13 @@ public class Churn {
       Thread[] wave = new Thread[100 + seeds.nextInt(200)];
       for (int i = 0; i < wave.length; i++, started++) {
         Random random = new Random(seeds.nextLong());
+        // A family that has overflowed is not trimmed again, so each that does is a new one.
+        boolean overflows = seeds.nextInt(50) == 0;
+        String family = overflows ? "diver-" + Long.toString(seeds.nextLong(), 36) : "churn-";
         wave[i] = new Thread(() -> {
           while (gate.isEmpty() && random.nextInt(40) != 0) LockSupport.parkNanos(30_000_000);
-          work(random);
-        }, "churn-" + i);
+          work(random, overflows);
+        }, family + i);
         wave[i].start();
       }
       gate.add(gate);

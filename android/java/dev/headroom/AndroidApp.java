@@ -25,12 +25,25 @@ final class AndroidApp implements Listener, SlowCheck.Visibility {
       config = config.toBuilder().report(reportFile(context)).build();
     }
     SlowCheck.visibility = LOGGER;
-    Status status = Installer.install(config);
+    Status status = Installer.install(withProfile(context, config));
     Log.i(TAG, context.getPackageName() + ": " + status);
     if (status.isInstalled()) {
       Dispatcher.add(LOGGER);
     }
     return status;
+  }
+
+  private static Config withProfile(Context context, Config config) {
+    Config.Builder builder = config.toBuilder();
+    File folder = context.getNoBackupFilesDir();
+    if (!config.options.containsKey(Config.PROFILE) && folder != null) {
+      builder.profile(new File(folder, "headroom.profile"));
+    }
+    if (!config.options.containsKey(Config.APP_VERSION)) {
+      File apk = new File(context.getPackageCodePath());
+      builder.appVersion(apk.length() + "-" + apk.lastModified());
+    }
+    return builder.build();
   }
 
   @Override

@@ -16,6 +16,8 @@ public final class Config {
 
   static final String STACK_SIZE = "stack-size";
   static final String REPORT = "report";
+  static final String PROFILE = "profile";
+  static final String APP_VERSION = "app-version";
   private static final String RULE = "rule";
 
   final Map<String, String> options;
@@ -222,6 +224,35 @@ public final class Config {
      */
     public Builder sizeThreads(String pattern, int kilobytes) {
       return option(RULE, pattern + "=" + kilobytes + "K");
+    }
+
+    /**
+     * Sets where Headroom keeps what it learns. An app's processes may share the file.
+     *
+     * @param file by default {@code headroom.profile} in the app's no-backup folder
+     * @return this builder
+     */
+    public Builder profile(File file) {
+      return option(PROFILE, file.getPath());
+    }
+
+    /**
+     * Names the version that crashes are counted against.
+     *
+     * @param version by default, each installed build is one
+     * @return this builder
+     */
+    public Builder appVersion(String version) {
+      return option(APP_VERSION, version);
+    }
+
+    /**
+     * Turns Headroom off as {@link Headroom#setEnabled} does, and until that turns it on.
+     *
+     * @return this builder
+     */
+    public Builder disable() {
+      return option("disable", "true");
     }
 
     /**

@@ -16,4 +16,9 @@ public enum Event {
   STORM,
   /** A family only grows, or leaves exited threads unjoined. {@link Headroom#report} lists it. */
   LEAK,
+  /**
+   * A thread outgrew a stack that Headroom had shrunk, and its family has its full size from now
+   * on. {@link Snapshot#getNote} names it.
+   */
+  OVERFLOW,
 }

@@ -92,6 +92,30 @@ public final class Headroom {
   }
 
   /**
+   * The remote switch. Off, Headroom only observes, and gives back what it can at once. The choice
+   * is kept in the profile, so it holds from the start of later runs too. Turning it on does not
+   * undo a back-off after repeated crashes, so pass on your server's setting at every start. It may
+   * be called before {@code install}.
+   *
+   * @param enabled whether Headroom may act
+   */
+  public static void setEnabled(boolean enabled) {
+    if (Native.load() == null) {
+      Native.setEnabled(enabled);
+    }
+  }
+
+  /**
+   * Measures the live threads and writes the profile, as at the end of a test or before an upload.
+   * Headroom also does so by itself from time to time.
+   *
+   * @return whether the file was written
+   */
+  public static boolean saveProfile() {
+    return Native.isLoaded() && Native.saveProfile(true);
+  }
+
+  /**
    * Says what is active now.
    *
    * @return the status; before {@code install}, nothing is active

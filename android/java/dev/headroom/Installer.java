@@ -65,6 +65,7 @@ final class Installer {
     }
     if (problem == null) {
       config = wanted;
+      Learner.start();
     }
     return problem;
   }

@@ -54,4 +54,12 @@ final class Native {
   static native String shrinkToShare(int percent);
 
   static native String releaseWebView();
+  static native void setEnabled(boolean enabled);
+
+  /** Unless `now`, only if there is news and the last save is old. Returns whether `now` worked. */
+  static native boolean saveProfile(boolean now);
+
+  static native void noteCrash();
+
+  static native void noteHeapExhausted();
 }

@@ -8,6 +8,10 @@ public class Context {
     return folder == null ? null : new java.io.File(folder);
   }
 
+  public String getPackageCodePath() {
+    return System.getProperty("java.class.path");
+  }
+
   public String getPackageName() {
     return "dev.headroom.sample";
   }

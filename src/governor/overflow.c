@@ -1,0 +1,80 @@
+#include "governor/overflow.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+
+#include "governor/announce.h"
+#include "governor/events.h"
+#include "governor/profile.h"
+#include "governor/state.h"
+#include "os/pages.h"
+#include "os/sys.h"
+
+// A runtime's own guard pages lie within this of the limit.
+#define RUNTIME_GUARD (24 * HR_KB)
+// It throws within this of its guard. At a thread's start it may open the page too, from far above.
+#define THROWING_DISTANCE (40 * HR_KB)
+// The kernel reports no address when it has no room for another signal's frame.
+#define SIGNAL_FRAME (4 * HR_KB)
+
+bool hr_thread_is_shrunk(const hr_thread *thread) {
+  const hr_stack *stack = &thread->stack;
+  const hr_asked *asked = &thread->family->asked;
+  return stack->high != 0 && stack->high - stack->limit < asked->span - asked->guard;
+}
+
+static void record(hr_thread *self, hr_line *line) {
+  hr_family *family = self->family;
+  family->use.overflowed = self->stack.high - self->stack.limit;
+  hr_family_note_use(family, 0, family->asked.span);
+  hr_event_add(HR_EVENT_OVERFLOW, family->use.overflowed, family);
+  hr_fact fact = hr_profile_note(family);
+  char name[16] = "", pattern[HR_PROFILE_PATTERN_SIZE];
+  hr_syscall(SYS_prctl, PR_GET_NAME, name);
+  hr_fact_pattern(&fact, pattern);
+  snprintf(
+      line->text, sizeof line->text,
+      "thread '%s' overflowed a stack that was shrunk from %uK to %uK; its family gets the full "
+      "size from now on, and --rule '%s=keep' would exempt it everywhere",
+      name, (unsigned)fact.full_kb, (unsigned)fact.overflow_kb, pattern);
+  hr_latest_line = *line;
+}
+
+// Of several that overflow together any may end the process, so each waits for a written record.
+static void blame(hr_thread *self) {
+  hr_family_use *use = &self->family->use;
+  if (use->recorded) return;
+  int saved_errno = errno;
+  hr_line line = {""};
+  hr_enter();
+  if (use->overflowed == 0) record(self, &line);
+  hr_leave();
+  hr_profile_save(NULL);
+  use->recorded = true;
+  hr_announce(&line);
+  errno = saved_errno;
+}
+
+static hr_thread *shrunk_self(void) {
+  hr_thread *self = hr_governor.pid != 0 ? hr_thread_self() : NULL;
+  return self != NULL && hr_thread_is_shrunk(self) ? self : NULL;
+}
+
+bool hr_overflow_faulted(uintptr_t address, uintptr_t sp) {
+  hr_thread *self = shrunk_self();
+  if (self == NULL) return false;
+  const hr_stack *stack = &self->stack;
+  bool in_guard = address >= stack->low && address < stack->limit + RUNTIME_GUARD;
+  bool past_limit = sp < stack->limit + SIGNAL_FRAME && stack->high - sp < self->family->asked.span;
+  if (in_guard || past_limit) blame(self);
+  return in_guard || past_limit;
+}
+
+void hr_overflow_page_opened(uintptr_t address) {
+  if ((uintptr_t)__builtin_frame_address(0) - address > THROWING_DISTANCE) return;
+  hr_thread *self = shrunk_self();
+  if (self != NULL && address >= self->stack.low && address < self->stack.limit + RUNTIME_GUARD) {
+    blame(self);
+  }
+}
