@@ -6,10 +6,13 @@ option(HEADROOM_COMPANIONS "Build the library for 32-bit and musl programs too" 
 option(HEADROOM_TESTS "Build the tests and benchmarks" OFF)
 
 include(cmake/Flags.cmake)
+include(cmake/Library.cmake)
 
 add_subdirectory(src)
 if(ANDROID)
   add_subdirectory(android)
+elseif(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
 endif()
 if(HEADROOM_TESTS)
   enable_testing()

@@ -3,7 +3,9 @@
 # Real runtimes take minutes to build, so they are kept outside the checkout.
 export RIG_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headroom-rigs
 
-.PHONY: all demo test bench lint test-build rigs clean
+PREFIX ?= /usr/local
+
+.PHONY: all demo install deb test bench lint test-build rigs clean
 
 all:
 	@scripts/install-packages build
@@ -13,6 +15,13 @@ all:
 demo: all
 	@scripts/install-packages demo
 	@scripts/demo
+
+install: all
+	@cmake --install build --prefix $(PREFIX)
+
+deb: all
+	@scripts/install-packages deb
+	@packaging/make-deb build
 
 test-build:
 	@scripts/install-packages build 'test*'

@@ -7,7 +7,7 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 add_library(hr_base INTERFACE)
 target_include_directories(hr_base INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(hr_base INTERFACE _GNU_SOURCE HEADROOM_VERSION="${PROJECT_VERSION}")
-target_compile_options(hr_base INTERFACE -Wall -Wextra -Werror)
+target_compile_options(hr_base INTERFACE -Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>)
 
 # For everything under src/.
 add_library(hr_strict INTERFACE)

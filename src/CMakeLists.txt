@@ -1,6 +1,8 @@
-include(${PROJECT_SOURCE_DIR}/cmake/Library.cmake)
-
 hr_add_library(native "")
+if(TARGET headroom_native)
+  target_include_directories(headroom_native INTERFACE ${PROJECT_SOURCE_DIR}/include)
+  add_library(headroom::headroom ALIAS headroom_native)
+endif()
 
 if(HEADROOM_COMPANIONS AND NOT ANDROID)
   include(${PROJECT_SOURCE_DIR}/cmake/Companions.cmake)

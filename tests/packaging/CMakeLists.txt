@@ -1,0 +1,1 @@
+hr_python_test(test_packaging)
