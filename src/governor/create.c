@@ -109,13 +109,20 @@ static bool equip(hr_thread *thread, hr_request *request, hr_bounds *bounds) {
   return false;
 }
 
+static int call_libc(const hr_creation *creation, hr_thread *thread,
+                     const pthread_attr_t *attributes) {
+  pthread_t handle;
+  int error = creation->create(&handle, attributes, creation->start ? run_posix : run_c11, thread);
+  if (error == 0) hr_thread_created(thread, handle);
+  return error;
+}
+
 static int launch(const hr_creation *creation, hr_thread *thread, const pthread_attr_t *attributes,
                   size_t bytes) {
   hr_request request = request_for(bytes);
   request.slack = BESIDE_STACK;
-  void *(*run)(void *) = creation->start ? run_posix : run_c11;
   int error;
-  do error = creation->create(creation->handle, attributes, run, thread);
+  do error = call_libc(creation, thread, attributes);
   while (error == EAGAIN && hr_make_room(&request));
   if (error == 0 && request.attempts != 0) hr_request_met(&request);
   return error;
@@ -127,6 +134,7 @@ static int create(const hr_creation *creation, const hr_attributes *attributes) 
   if (thread == NULL) return error;
   if (thread->family->asked.of_runtime) hr_watch_creator(thread->family);
   thread->argument = creation->argument;
+  thread->wants_handle = creation->handle;
   thread->detached = attributes->detached;
   if (creation->start != NULL) {
     thread->start.posix = creation->start;
@@ -148,12 +156,8 @@ static int create(const hr_creation *creation, const hr_attributes *attributes) 
     size_t bytes = attributes->supplied ? BESIDE_STACK / 4 : attributes->span;
     error = launch(creation, thread, creation->attributes, bytes);
   }
-  if (error == 0) {
-    hr_thread_created(thread, creation->handle);
-    hr_early_note(request.bytes);
-  } else {
-    hr_thread_stillborn(thread, counted);
-  }
+  if (error != 0) hr_thread_stillborn(thread, counted);
+  if (error == 0) hr_early_note(request.bytes);
   return error;
 }
 

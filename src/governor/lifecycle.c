@@ -54,10 +54,9 @@ static void mark_exited(hr_thread *thread) {
   hr_watch_members(thread->family);
 }
 
-void hr_thread_created(hr_thread *thread, const pthread_t *handle) {
+void hr_thread_created(hr_thread *thread, pthread_t handle) {
   hr_enter();
-  // A thread that has started may have freed the memory that its handle was stored in.
-  if (!thread->indexed) hr_thread_index(thread, *handle);
+  hr_thread_index(thread, handle);
   thread->creating = false;
   if (thread->family != NULL) {
     thread->family->created++;

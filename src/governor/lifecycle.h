@@ -12,8 +12,8 @@
 
 // The functions in this group take the lock themselves.
 
-// The creator calls one of these. `handle` is where pthread_create stored it.
-void hr_thread_created(hr_thread *thread, const pthread_t *handle);
+// The creator calls one of these.
+void hr_thread_created(hr_thread *thread, pthread_t handle);
 void hr_thread_stillborn(hr_thread *thread, bool counted);
 // The thread calls these. The first returns its start routine's argument; the second is the
 // destructor of hr_governor.key.

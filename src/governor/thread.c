@@ -91,7 +91,7 @@ static void add_to_bucket(hr_thread *thread) {
 
 void hr_thread_index(hr_thread *thread, pthread_t handle) {
   if (thread->indexed) return;
-  thread->handle = handle;
+  thread->handle = *thread->wants_handle = handle;
   thread->indexed = true;
   add_to_bucket(thread);
 }

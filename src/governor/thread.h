@@ -39,6 +39,7 @@ typedef struct hr_thread {
   } start;
   void *argument;
   pthread_t handle;
+  pthread_t *wants_handle; // the creator's variable, until the handle is stored in it
 
   hr_stack stack;    // none, if libc or the caller mapped it
   size_t born_span;  // what it had at first
@@ -92,6 +93,8 @@ void hr_thread_delete(hr_thread *thread);
 // The record in use after `previous`, or the first if that is NULL. Ends with NULL.
 hr_thread *hr_thread_next(hr_thread *previous);
 
+// The first call also stores the handle for the creator. Its variable is never read, since another
+// creator may share it.
 void hr_thread_index(hr_thread *thread, pthread_t handle);
 hr_thread *hr_thread_find(pthread_t handle);
 
