@@ -97,6 +97,15 @@ void *hr_thread_begin(hr_thread *self) {
 
 void hr_thread_end(void *record) {
   hr_thread *self = record;
+#if !defined(__ANDROID__)
+  pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, NULL); // or it could be cancelled holding the lock
+#endif
+  // Other keys' destructors go first, however long they take, so that this thread is gone soon
+  // after.
+  if (!self->ending) {
+    self->ending = true;
+    if (pthread_setspecific(hr_governor.key, self) == 0) return;
+  }
   hr_learn_thread_ending(self);
   hr_enter();
   hr_stack stack = self->stack;

@@ -19,15 +19,6 @@ WEAK void __tsan_init(void);
 
 static void complain(const char *sentence) { hr_say("%s; ignored", sentence); }
 
-// Not key 0: a program that uses a key before it has created one would read or replace a record.
-static bool create_key(void) {
-  if (pthread_key_create(&hr_governor.key, hr_thread_end) != 0) return false;
-  if (hr_governor.key != 0) return true;
-  int error = pthread_key_create(&hr_governor.key, hr_thread_end);
-  pthread_key_delete(0);
-  return error == 0;
-}
-
 static void start(void) {
   hr_say_start();
   if (__asan_init || __hwasan_init || __msan_init || __tsan_init) {
@@ -35,7 +26,8 @@ static void start(void) {
     return;
   }
   hr_options_read_environment(complain);
-  if (!create_key() || pthread_atfork(NULL, NULL, hr_fork_notice) != 0) {
+  if (!hr_libc_create_key(&hr_governor.key, hr_thread_end) ||
+      pthread_atfork(NULL, NULL, hr_fork_notice) != 0) {
     hr_say("no thread key or fork handler is left, so this program is not governed");
     return;
   }

@@ -59,6 +59,7 @@ typedef struct hr_thread {
   bool indexed;  // hr_thread_find() knows it
   bool detached, joined;
   bool named;
+  bool ending;  // its key's destructor has run once
   bool told;    // it has read its bounds, and may have protected pages by them
   bool pinned;  // those bounds must stay true
   bool resized; // its stack is not fit for the pool

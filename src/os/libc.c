@@ -74,6 +74,23 @@ void hr_attributes_set_bounds(pthread_attr_t *attributes, hr_bounds bounds) {
   pthread_attr_setguardsize(attributes, bounds.guard);
 }
 
+bool hr_libc_create_key(pthread_key_t *key, void (*destructor)(void *)) {
+  enum { LAST_CHEAP_KEY = 31 }; // glibc allocates in each thread for those above
+  pthread_key_t keys[LAST_CHEAP_KEY + 1];
+  size_t count = 0;
+  while (count <= LAST_CHEAP_KEY && (count == 0 || (unsigned)keys[count - 1] < LAST_CHEAP_KEY) &&
+         pthread_key_create(&keys[count], destructor) == 0) {
+    count++;
+  }
+  if (count == 0) return false;
+  size_t kept = count > 1 && (unsigned)keys[count - 1] > LAST_CHEAP_KEY ? count - 2 : count - 1;
+  for (size_t i = 0; i < count; i++) {
+    if (i != kept) pthread_key_delete(keys[i]);
+  }
+  *key = keys[kept];
+  return true;
+}
+
 size_t hr_libc_top_overhead(void) {
   size_t overhead = 4 * HR_KB; // the others keep all but a small block outside the stack
 #if defined(__GLIBC__)

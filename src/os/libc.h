@@ -45,6 +45,10 @@ typedef struct {
 hr_bounds hr_libc_bounds(uintptr_t limit, uintptr_t high, size_t guard);
 void hr_attributes_set_bounds(pthread_attr_t *attributes, hr_bounds bounds);
 
+// As pthread_key_create, but it avoids the low keys: those are shared with any second libc that
+// dlmopen loads, and key 0 is what a program uses when it forgets to create one.
+bool hr_libc_create_key(pthread_key_t *key, void (*destructor)(void *));
+
 // About what libc takes from the top of each stack, for static TLS and its thread block. It takes
 // the loader's lock.
 size_t hr_libc_top_overhead(void);
