@@ -9,7 +9,7 @@
 
 void hr_fork_notice(void) {
   int pid = (int)hr_syscall(SYS_getpid);
-  if (hr_governor.pid == pid || hr_governor.pid == 0) return;
+  if (pid < 0 || hr_governor.pid == pid || hr_governor.pid == 0) return;
   hr_governor.pid = pid;
   // With no thread on record there is nothing to mend, and a fork stays as cheap as it was.
   bool interrupted = hr_governor.lock.word != 0;

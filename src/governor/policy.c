@@ -3,6 +3,7 @@
 #include "governor/options.h"
 #include "governor/state.h"
 #include "os/pages.h"
+#include "os/task.h"
 
 // On top of a fixed size. A trimmed stack's guard would cost a tenth of the threads at 512K.
 #define FIXED_GUARD (16 * HR_KB)
@@ -23,7 +24,7 @@ hr_policy hr_policy_for(const hr_creator *creator, const hr_asked *asked, const 
   const hr_builtin_rule *builtin =
       creator->builtin && !asked->of_runtime ? creator->builtin : &no_rule;
   hr_policy policy = {.span = asked->span, .guard = asked->guard, .floor = builtin->floor};
-  if (asked->untouchable || !HR_OWNS_STACKS) return policy;
+  if (!hr_task_exits_visible() || asked->untouchable || !HR_OWNS_STACKS) return policy;
 
   size_t fixed = 0;
   bool is_default = !asked->explicit_size && !builtin->keep;

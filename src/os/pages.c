@@ -10,10 +10,8 @@
 
 #ifdef SYS_mmap2
 #define HR_SYS_MMAP SYS_mmap2
-#define HR_SYS_GETRLIMIT SYS_ugetrlimit
 #else
 #define HR_SYS_MMAP SYS_mmap
-#define HR_SYS_GETRLIMIT SYS_getrlimit
 #endif
 
 size_t hr_page_size(void) {
@@ -98,9 +96,9 @@ hr_space hr_space_bounds(void) {
   const uint64_t gib = UINT64_C(1) << 30;
   // The kernel puts these bytes on the first stack, which ends the address space.
   uint64_t existing = (getauxval(AT_RANDOM) + gib - 1) / gib * gib;
-  unsigned long limits[2] = {~0UL, ~0UL};
-  hr_syscall(HR_SYS_GETRLIMIT, ADDRESS_SPACE_LIMIT, limits);
-  bool limited = limits[0] != ~0UL && limits[0] < existing;
+  uint64_t limits[2] = {UINT64_MAX, UINT64_MAX};
+  hr_syscall(SYS_prlimit64, 0, ADDRESS_SPACE_LIMIT, NULL, limits);
+  bool limited = limits[0] < existing;
   return (hr_space){.size = limited ? limits[0] : existing, .limited = limited};
 }
 

@@ -1,6 +1,7 @@
 #include "os/task.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,4 +25,12 @@ uintptr_t hr_task_waiting_sp(int tid) {
   return hr_task_waiting_call(tid, &call) ? call.sp : 0;
 }
 
-bool hr_task_gone(int pid, int tid) { return hr_syscall(SYS_tgkill, pid, tid, 0) == -ESRCH; }
+static atomic_bool exits_hidden;
+
+bool hr_task_gone(int pid, int tid) {
+  long result = hr_syscall(SYS_tgkill, pid, tid, 0);
+  if (result != 0 && result != -ESRCH) exits_hidden = true;
+  return result == -ESRCH;
+}
+
+bool hr_task_exits_visible(void) { return !exits_hidden; }

@@ -18,3 +18,5 @@ bool hr_task_waiting_call(int tid, hr_task_call *call);
 
 // True once a thread can no longer touch its stack.
 bool hr_task_gone(int pid, int tid);
+// False once a sandbox has refused to answer that.
+bool hr_task_exits_visible(void);
