@@ -207,8 +207,21 @@ static size_t drop_spares(void) {
 }
 
 size_t hr_release_unused_stacks(void) {
-  size_t reaped = reap(SIZE_MAX, true), pooled = hr_stack_empty_pool();
-  return (reaped > pooled ? reaped : pooled) + cut_unjoined() + drop_spares();
+  size_t reaped = reap(SIZE_MAX, false), pooled = hr_stack_empty_pool();
+  return (reaped > pooled ? reaped : pooled) + drop_spares();
+}
+
+static uint64_t spans_in(const hr_link *list) {
+  uint64_t bytes = 0;
+  for (const hr_link *link = list->next; link != list; link = link->next) {
+    bytes += hr_stack_span(&((const hr_thread *)link)->stack);
+  }
+  return bytes;
+}
+
+size_t hr_release_lost_stacks(uint64_t least) {
+  if (least != 0 && spans_in(&dying) + spans_in(&unjoined) < least) return 0;
+  return reap(SIZE_MAX, true) + cut_unjoined();
 }
 
 void hr_threads_orphan(hr_thread *self) {

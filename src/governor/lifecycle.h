@@ -39,5 +39,8 @@ hr_thread *hr_ticket_thread(hr_ticket ticket);
 void hr_reap_some(void);
 // Unmaps all stack that no thread can use. Returns the bytes freed.
 size_t hr_release_unused_stacks(void);
+// The same for threads that were never joined or were lost in a fork, whose stacks a program might
+// still read. It does nothing unless they add up to `least` bytes.
+size_t hr_release_lost_stacks(uint64_t least);
 // In the child of a fork, after hr_threads_rebuild(): every thread but `self` is gone.
 void hr_threads_orphan(hr_thread *self);

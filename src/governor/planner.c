@@ -84,6 +84,12 @@ static bool climb(hr_request *request, size_t bytes, hr_cause *cause) {
   if (!is_shortage(*cause)) return false;
   shortage.short_in_total = *cause == HR_CAUSE_ADDRESS_LIMIT;
   if (request->shortage.bytes == 0) request->shortage = shortage;
+  uint64_t other = (shortage.short_in_total ? shortage.space.room + hr_stacks_upper_bound() : 0);
+  size_t lost = hr_release_lost_stacks(bytes > other ? bytes - other : 0);
+  if (lost != 0) {
+    hr_event_add(HR_EVENT_UNUSED, lost, NULL);
+    return true;
+  }
   if (!hr_options.elastic || hr_options.observe) return false;
   return request->shrinkable ? take_or_shrink(request, &shortage) : take(request, &shortage, 0);
 }
