@@ -85,8 +85,34 @@ static bool try_stack(hr_thread *thread, const hr_request *request) {
   return true;
 }
 
+static int call_libc(const hr_creation *creation, hr_thread *thread,
+                     const pthread_attr_t *attributes) {
+  pthread_t handle;
+  int error = creation->create(&handle, attributes, creation->start ? run_posix : run_c11, thread);
+  if (error == 0) hr_thread_created(thread, handle);
+  return error;
+}
+
+// libc may have a dead stack of its own to reuse, and then the call would not have failed.
+static bool started_by_libc(const hr_creation *creation, hr_thread *thread) {
+  const hr_family *family = thread->family;
+  if (HR_LIBC_STACK_CACHE == 0 || hr_governor.pressure || family->policy.span != family->asked.span)
+    return false;
+  hr_enter();
+  hr_thread_count(thread);
+  hr_leave();
+  if (call_libc(creation, thread, creation->attributes) == 0) return true;
+  hr_enter();
+  hr_thread_uncount(thread);
+  hr_leave();
+  return false;
+}
+
+typedef enum { UNEQUIPPED, EQUIPPED, STARTED } outcome;
+
 // Gives the thread a stack if its family's are ours, and counts it as alive.
-static bool equip(hr_thread *thread, hr_request *request, hr_bounds *bounds) {
+static outcome equip(const hr_creation *creation, hr_thread *thread, hr_request *request,
+                     hr_bounds *bounds) {
   hr_family *family = thread->family;
   do {
     hr_enter();
@@ -100,21 +126,15 @@ static bool equip(hr_thread *thread, hr_request *request, hr_bounds *bounds) {
     if (!family->policy.owned && !family->asked.untouchable && hr_space_bounds().limited) {
       hr_stack_empty_pool();
     }
-    bool equipped = !family->policy.owned || try_stack(thread, request);
+    bool equipped = !family->policy.owned || try_stack(thread, request) ||
+                    (hr_release_unused_stacks() != 0 && try_stack(thread, request));
     if (equipped) hr_thread_count(thread);
     *bounds = hr_thread_bounds(thread);
     hr_leave();
-    if (equipped) return true;
+    if (equipped) return EQUIPPED;
+    if (request->shortage.bytes == 0 && started_by_libc(creation, thread)) return STARTED;
   } while (hr_make_room(request));
-  return false;
-}
-
-static int call_libc(const hr_creation *creation, hr_thread *thread,
-                     const pthread_attr_t *attributes) {
-  pthread_t handle;
-  int error = creation->create(&handle, attributes, creation->start ? run_posix : run_c11, thread);
-  if (error == 0) hr_thread_created(thread, handle);
-  return error;
+  return UNEQUIPPED;
 }
 
 static int launch(const hr_creation *creation, hr_thread *thread, const pthread_attr_t *attributes,
@@ -145,7 +165,9 @@ static int create(const hr_creation *creation, const hr_attributes *attributes) 
   bool owned = thread->family->policy.owned;
   hr_request request = request_for(attributes->span);
   hr_bounds bounds;
-  bool counted = equip(thread, &request, &bounds);
+  outcome equipped = equip(creation, thread, &request, &bounds);
+  if (equipped == STARTED) return 0;
+  bool counted = equipped == EQUIPPED;
   if (!counted || !hr_admit_thread(&request)) {
     error = EAGAIN;
   } else if (owned) {

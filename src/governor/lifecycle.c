@@ -12,6 +12,7 @@
 
 // An exiting thread still needs this much below its stack pointer, and a dead one below its TLS.
 #define LAST_FRAMES (16 * HR_KB)
+#define AMPLE_ROOM (128 * HR_MB)
 enum { MOST_MISSES = 2 };
 
 static hr_link dying = {&dying, &dying};          // exited and detached
@@ -21,12 +22,26 @@ static bool is_gone(const hr_thread *thread) {
   return thread->state == HR_THREAD_ORPHAN || hr_task_gone(hr_governor.pid, thread->tid);
 }
 
+// Near RLIMIT_AS, the pool would hold room from threads that libc starts for itself.
+static bool limit_is_near(void) {
+  static uint64_t valid_until;
+  static bool near;
+  hr_space space = hr_space_bounds();
+  if (!space.limited) return false;
+  if (hr_sys_now() >= valid_until) {
+    near = !hr_space_measure(&space) || space.room < AMPLE_ROOM;
+    valid_until = hr_sys_now() + HR_SECOND / 10;
+  }
+  return near;
+}
+
 static void release(hr_thread *thread) {
   hr_stack stack = thread->stack;
   uintptr_t freed_end = stack.high;
   thread->stack = (hr_stack){0};
   // A pooled stack could stand where a trimmed one wants to regrow.
-  if (thread->resized || hr_governor.pressure || hr_threads.shrunk > 0 || !hr_governor.active) {
+  if (thread->resized || hr_governor.pressure || hr_threads.shrunk > 0 || !hr_governor.active ||
+      (stack.high != 0 && limit_is_near())) {
     hr_stack_unmap(&stack);
   } else {
     hr_stack_recycle(&stack, thread->told);
