@@ -12,6 +12,7 @@
 // A program that hovers at its limit would be trimmed and regrown on every call. After this many
 // returns of pressure in quick succession, it must free more before it is calm.
 enum { MOST_QUICK_RETURNS = 8 };
+enum { CROWD = 16 };
 
 // Pressure ends when the room that the process would have without Headroom is back up to this.
 static int64_t calm_room;
@@ -31,12 +32,18 @@ void hr_pressure_begin(const hr_shortage *shortage) {
   hr_event_add(HR_EVENT_PRESSURE, shortage->bytes, NULL);
 }
 
+// No call needs the cushion yet, so it is not worth much of anyone's depth: it takes at most a
+// quarter of what stacks can give, and nothing from a few threads beside a crowd.
 static void keep_cushion(void) {
   hr_space space;
   if (hr_stacks_upper_bound() == 0 || !hr_space_measure(&space)) return;
+  const hr_family *largest = hr_family_next_largest(NULL);
+  size_t least_members = largest->members >= CROWD ? CROWD : 0;
+  uint64_t cushion = hr_stacks_capacity() / 4;
+  if (cushion > hr_options.cushion) cushion = hr_options.cushion;
   // The reserve's due grows with each trim, until it is full.
-  for (uint64_t wanted; (wanted = hr_options.cushion + hr_reserve_missing()) > space.room;) {
-    uint64_t freed = hr_stacks_free(wanted - space.room, 0);
+  for (uint64_t wanted; (wanted = cushion + hr_reserve_missing()) > space.room;) {
+    uint64_t freed = hr_stacks_free(wanted - space.room, least_members);
     if (freed == 0) return;
     space.room += freed;
   }

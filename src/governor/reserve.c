@@ -13,8 +13,8 @@ static struct {
 static size_t count, held;
 
 static size_t due(void) {
-  uint64_t half = hr_threads.trimmed / 2;
-  return half < HR_RESERVE_SIZE ? (size_t)half & ~(SMALLEST_PIECE - 1) : HR_RESERVE_SIZE;
+  uint64_t share = hr_threads.trimmed / 4;
+  return share < HR_RESERVE_SIZE ? (size_t)share & ~(SMALLEST_PIECE - 1) : HR_RESERVE_SIZE;
 }
 
 size_t hr_reserve_held(void) { return held; }

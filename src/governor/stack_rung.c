@@ -48,11 +48,20 @@ static bool has_excess(const hr_family *family) {
          (!hr_list_empty(&family->settled) && family->level > hr_family_floor(family));
 }
 
+static uint64_t capacity_of(const hr_family *family) {
+  return (uint64_t)family->members * (family->policy.span - hr_family_floor(family));
+}
+
+uint64_t hr_stacks_capacity(void) {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < hr_family_count; i++) bytes += capacity_of(&hr_families[i]);
+  return bytes;
+}
+
 uint64_t hr_stacks_upper_bound(void) {
   uint64_t bytes = 0;
   for (const hr_family *family = hr_families; family < hr_families + hr_family_count; family++) {
-    if (!has_excess(family) && hr_list_empty(&family->resting)) continue;
-    bytes += (uint64_t)family->members * (family->policy.span - hr_family_floor(family));
+    if (has_excess(family) || !hr_list_empty(&family->resting)) bytes += capacity_of(family);
   }
   return bytes;
 }

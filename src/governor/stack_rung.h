@@ -11,6 +11,9 @@
 // The most that trims could ever free, as far as is known without looking at any thread.
 uint64_t hr_stacks_upper_bound(void);
 
+// The same, counting what has been trimmed already.
+uint64_t hr_stacks_capacity(void);
+
 // Whether trims could free `bytes` in all just now. It trims nothing.
 bool hr_stacks_can_free(uint64_t bytes, size_t least_members);
 
