@@ -30,6 +30,7 @@ void hr_pressure_end(void);
 // end of the range that went, or 0.
 void hr_pressure_relax(uintptr_t freed_end);
 
-// The same after a memory call, while hr_governor.follow_frees is set. It needs no lock, and never
-// waits long.
+// The same after munmap and after free, while hr_governor.follow_frees is set. They need no lock,
+// and never wait long.
+void hr_pressure_note_unmap(uintptr_t start, size_t bytes);
 void hr_pressure_note_free(uintptr_t start, size_t bytes);

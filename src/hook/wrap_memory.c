@@ -1,6 +1,5 @@
 // The wrappers of mmap and the malloc family. Each costs a call that succeeds one test.
 #include <errno.h>
-#include <malloc.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 
@@ -78,7 +77,7 @@ void *HR_WRAPPER(mremap, void *old, size_t old_length, size_t length, int flags,
 
 int HR_WRAPPER(munmap, void *start, size_t length) {
   int result = HR_NEXT(munmap)(start, length);
-  if (hr_governor.follow_frees && result == 0) hr_pressure_note_free((uintptr_t)start, length);
+  if (hr_governor.follow_frees && result == 0) hr_pressure_note_unmap((uintptr_t)start, length);
   return result;
 }
 
@@ -124,7 +123,7 @@ void *HR_WRAPPER(calloc, size_t count, size_t size) {
 
 COLD static void *rescue_realloc(hr_call_realloc *next, void *old, size_t size) {
   void *block = NULL;
-  size_t held = sizeof(long) == 8 && old != NULL ? malloc_usable_size(old) : 0;
+  size_t held = sizeof(long) == 8 ? hr_libc_block_size(old, (uintptr_t)next) : 0;
   bool by_mremap = held >= ALWAYS_MAPPED && held < size;
   hr_request request = for_block(by_mremap ? size - held : size, 0);
   if (by_mremap) request.slack += held;
@@ -139,7 +138,7 @@ void *HR_WRAPPER(realloc, void *old, size_t size) {
 }
 
 COLD static void free_and_follow(hr_call_free *next, void *block) {
-  size_t size = block != NULL ? malloc_usable_size(block) : 0;
+  size_t size = hr_libc_block_size(block, (uintptr_t)next);
   next(block);
   hr_pressure_note_free((uintptr_t)block, size);
 }

@@ -2,10 +2,12 @@
 
 #include <dlfcn.h>
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "os/object.h"
 #include "os/pages.h"
 
 static int read_defaults(pthread_attr_t *attributes) {
@@ -103,6 +105,28 @@ size_t hr_libc_top_overhead(void) {
   }
 #endif
   return overhead;
+}
+
+size_t hr_libc_block_size(void *block, uintptr_t allocator) {
+  if (block == NULL) return 0;
+#if defined(__GLIBC__) // a replacement for its malloc need not replace malloc_usable_size
+  static atomic_uintptr_t vouched_for;
+  if (vouched_for != allocator) {
+    if (!hr_object_holds_both(allocator, (uintptr_t)malloc_usable_size)) return hr_page_size();
+    vouched_for = allocator;
+  }
+#else
+  (void)allocator;
+#endif
+  return malloc_usable_size(block);
+}
+
+uintptr_t hr_libc_heap_end(void) {
+#if defined(__GLIBC__)
+  return (uintptr_t)sbrk(0);
+#else
+  return 0;
+#endif
 }
 
 void hr_libc_release_free_memory(void) {

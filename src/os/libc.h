@@ -53,6 +53,13 @@ bool hr_libc_create_key(pthread_key_t *key, void (*destructor)(void *));
 // the loader's lock.
 size_t hr_libc_top_overhead(void);
 
+// The size of a live block, or 0 for NULL. `allocator` is a function of the allocator that owns it;
+// if that one cannot tell, this gives a page.
+size_t hr_libc_block_size(void *block, uintptr_t allocator);
+
+// The end of the heap that malloc grows with brk, or 0 if it does not.
+uintptr_t hr_libc_heap_end(void);
+
 // Gives malloc's free memory back to the system. It takes malloc's locks.
 void hr_libc_release_free_memory(void);
 

@@ -72,6 +72,11 @@ bool hr_object_at(uintptr_t address, hr_object *object) {
   return true;
 }
 
+bool hr_object_holds_both(uintptr_t a, uintptr_t b) {
+  hr_object first, second;
+  return locate(a, &first) && locate(b, &second) && first.start == second.start;
+}
+
 bool hr_object_program(hr_object *object) { return hr_object_at(getauxval(AT_PHDR), object); }
 
 bool hr_object_mentions(const hr_object *object, const char *text) {

@@ -20,6 +20,7 @@ typedef struct {
 // constructor may be waiting for the caller.
 bool hr_object_at(uintptr_t address, hr_object *object);
 bool hr_object_program(hr_object *object);
+bool hr_object_holds_both(uintptr_t a, uintptr_t b);
 
 // Whether a symbol that it defines or uses, or a library that it needs, has `text` in its name.
 bool hr_object_mentions(const hr_object *object, const char *text);
