@@ -1,6 +1,7 @@
 #include "governor/create.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "governor/early.h"
 #include "governor/events.h"
@@ -36,6 +37,11 @@ static hr_thread *new_record(const hr_creation *creation, const hr_attributes *a
   hr_creator creator;
   uintptr_t start = creation->start ? (uintptr_t)creation->start : (uintptr_t)creation->c11_start;
   hr_creator_find(creation->site, start, &creator);
+  // Every std::thread starts in one routine. What it runs is told by its argument's virtual table.
+  if (strncmp(creator.start_library, "libstdc++.so", strlen("libstdc++.so")) == 0 &&
+      creation->argument) {
+    hr_creator_find(creation->site, *(const uintptr_t *)creation->argument, &creator);
+  }
   hr_asked asked = {attributes->span, attributes->guard, attributes->explicit_size,
                     .untouchable = attributes->supplied};
   hr_runtime_thread described = {.name = ""};

@@ -122,7 +122,8 @@ hr_family *hr_family_next_largest(const hr_family *previous) {
 }
 
 const char *hr_family_title(const hr_family *family) {
-  return family->name[0]    ? family->name
-         : family->label[0] ? family->label
-                            : family->creator.library;
+  return family->name[0]                    ? family->name
+         : family->label[0]                 ? family->label
+         : family->creator.start_library[0] ? family->creator.start_library
+                                            : family->creator.library;
 }
