@@ -68,11 +68,14 @@ static hr_thread *new_record(const hr_creation *creation, const hr_attributes *a
   return NULL;
 }
 
-// A name that comes later may bring a rule that restores the size, so the range for that is held.
+// A name that comes later may bring a rule for a larger stack, so the range for that is held.
 static size_t spare_for(const hr_family *family, size_t span) {
-  bool wanted = span < family->asked.span && !family->asked.of_runtime && !hr_governor.pressure &&
-                hr_rules_await_names(&hr_options.rules);
-  return wanted ? family->asked.span - span : 0;
+  if (family->asked.of_runtime || hr_governor.pressure || !hr_rules_await_names(&hr_options.rules))
+    return 0;
+  hr_rule largest = {.kind = HR_RULE_SIZE, .size = hr_rules_largest_by_name(&hr_options.rules)};
+  size_t most = hr_policy_for(&family->creator, &family->asked, &largest).span;
+  if (most < family->asked.span) most = family->asked.span;
+  return most > span ? most - span : 0;
 }
 
 static bool try_stack(hr_thread *thread, const hr_request *request) {

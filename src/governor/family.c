@@ -9,8 +9,8 @@
 #include "inspect/family_name.h"
 #include "os/pages.h"
 
-// The rest are kept for families that have no name.
-enum { MOST_NAMED = HR_MOST_FAMILIES * 3 / 4 };
+// The rest are kept for families without a name, and then for those without a creator.
+enum { MOST_NAMED = HR_MOST_FAMILIES * 5 / 8, MOST_WITH_CREATOR = HR_MOST_FAMILIES * 7 / 8 };
 
 static hr_family no_families[1];
 hr_family *hr_families = no_families;
@@ -22,7 +22,8 @@ static bool is_same(const hr_family *a, const hr_family *b) {
          a->asked.span == b->asked.span && a->asked.guard == b->asked.guard &&
          a->asked.explicit_size == b->asked.explicit_size &&
          a->asked.of_runtime == b->asked.of_runtime && a->policy.span == b->policy.span &&
-         a->policy.elastic == b->policy.elastic && a->policy.owned == b->policy.owned;
+         a->policy.elastic == b->policy.elastic && a->policy.owned == b->policy.owned &&
+         a->policy.floor == b->policy.floor;
 }
 
 // Of the families that have no threads left, the one that knows least about stack use.
@@ -38,7 +39,9 @@ static hr_family *find_or_add(const hr_family *wanted) {
   for (hr_family *family = hr_families; family < hr_families + hr_family_count; family++) {
     if (is_same(family, wanted)) return family;
   }
-  bool fresh = hr_family_count < (wanted->name[0] ? MOST_NAMED : HR_MOST_FAMILIES);
+  bool fresh = hr_family_count < (wanted->name[0]        ? MOST_NAMED
+                                  : wanted->creator.site ? MOST_WITH_CREATOR
+                                                         : HR_MOST_FAMILIES);
   hr_family *family = fresh ? &hr_families[hr_family_count] : find_disused();
   if (family == NULL) return NULL;
   if (!fresh) hr_profile_note(family);
@@ -61,7 +64,15 @@ hr_family *hr_family_find(const hr_creator *creator, const hr_asked *asked, cons
   hr_profile_apply(&wanted);
   hr_family *family = find_or_add(&wanted);
   wanted.name[0] = '\0';
-  return family ? family : find_or_add(&wanted);
+  if (family == NULL) family = find_or_add(&wanted);
+  if (family != NULL) return family;
+  wanted.creator =
+      (hr_creator){.library = "(others)", .builtin = creator->builtin, .runtime = creator->runtime};
+  if (!wanted.policy.owned) { // sizes are all that tell these apart
+    wanted.asked = (hr_asked){.untouchable = true};
+    wanted.policy = (hr_policy){0};
+  }
+  return find_or_add(&wanted);
 }
 
 void hr_family_clear(hr_family *family) {

@@ -53,7 +53,8 @@ extern hr_family *hr_families;
 extern size_t hr_family_count;
 
 // Finds or adds the family of a thread called `name`, which is empty for a native one. When there
-// are too many, names no longer divide them; NULL if there are too many even so.
+// are too many, names no longer divide them, and then creators do not; NULL if there are too many
+// even so.
 hr_family *hr_family_find(const hr_creator *creator, const hr_asked *asked, const hr_rule *rule,
                           const char *name);
 

@@ -74,6 +74,15 @@ const hr_rule *hr_rules_match(const hr_rules *rules, const char *name, const cha
   return NULL;
 }
 
+size_t hr_rules_largest_by_name(const hr_rules *rules) {
+  size_t largest = 0;
+  for (const hr_rule *rule = rules->list; rule < rules->list + rules->count; rule++) {
+    if (!rule->by_library && rule->kind == HR_RULE_SIZE && rule->size > largest)
+      largest = rule->size;
+  }
+  return largest;
+}
+
 bool hr_rules_await_names(const hr_rules *rules) {
   for (size_t i = rules->count; i-- > 0;) {
     if (!rules->list[i].by_library) return strcmp(rules->list[i].glob, "*") != 0;

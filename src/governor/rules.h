@@ -30,5 +30,8 @@ bool hr_rules_add(hr_rules *rules, const char *text);
 const hr_rule *hr_rules_match(const hr_rules *rules, const char *name, const char *library,
                               const char *other_library);
 
+// The largest size that a rule by name gives, or 0.
+size_t hr_rules_largest_by_name(const hr_rules *rules);
+
 // Whether naming a thread could bring it under another rule.
 bool hr_rules_await_names(const hr_rules *rules);
