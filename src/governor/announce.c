@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 
 #include "governor/events.h"
 #include "governor/options.h"
@@ -9,6 +10,7 @@
 #include "governor/state.h"
 #include "governor/thread.h"
 #include "os/say.h"
+#include "os/sys.h"
 
 hr_line hr_latest_line;
 
@@ -64,6 +66,9 @@ static const char *reason(hr_cause cause) {
       return "the mapping count is at its limit (vm.max_map_count); smaller stacks cannot help";
     case HR_CAUSE_COMMIT_LIMIT:
       return "the commit limit or ulimit -d refused its stack; --stack-size can help";
+    case HR_CAUSE_NONE:
+      return "address space ran out, and a process that is not dumpable (it changed its user, say) "
+             "cannot see where its native threads wait; --stack-size can help";
     case HR_CAUSE_UNKNOWN:
       return "the cause cannot be read, for want of /proc or of a free descriptor";
     default:
@@ -74,15 +79,25 @@ static const char *reason(hr_cause cause) {
   }
 }
 
+static bool waits_are_hidden(void) {
+  const hr_family *largest = hr_family_next_largest(NULL);
+  return largest && largest->policy.elastic && !largest->asked.of_runtime &&
+         hr_syscall(SYS_prctl, PR_GET_DUMPABLE) != 1;
+}
+
 void hr_announce_refusal(const hr_request *request, hr_line *line) {
   bool short_of_addresses = request->shortage.bytes != 0;
   if (hr_options.observe && short_of_addresses) say_what_would_be_done(request, line);
   if (short_of_addresses && hr_events.totals[HR_EVENT_TRIM] != 0) hr_announce_rescue(request, line);
   // A mapping that is too large for any rung is often a probe, and the program has a fallback.
   bool worth_saying = request->for_thread || request->cause == HR_CAUSE_MAP_COUNT;
-  if (line->text[0] != '\0' || !worth_saying || !first_time(request->cause)) return;
+  if (line->text[0] != '\0' || !worth_saying) return;
+  bool hidden =
+      short_of_addresses && hr_options.elastic && !hr_options.observe && waits_are_hidden();
+  hr_cause cause = hidden ? HR_CAUSE_NONE : request->cause;
+  if (!first_time(cause)) return;
   COMPOSE(line, "%s failed with %zu threads alive: %s", request->call, hr_threads.alive,
-          reason(request->cause));
+          reason(cause));
 }
 
 void hr_announce_now(const char *format, ...) {
