@@ -96,6 +96,8 @@ size_t hr_family_floor(const hr_family *family) {
   if (!family->policy.elastic) return family->policy.span;
   size_t floor = hr_page_up(larger(hr_options.min_stack, family->policy.floor));
   floor = larger(floor + hr_policy_tls_allowance(), hr_stack_span_for(family->needs));
+  if (!family->has_crowded && !family->policy.insisted)
+    floor = larger(floor, hr_page_down(family->policy.span / 8));
   floor += family->asked.guard > hr_stack_guard_for(floor) ? family->asked.guard : 0;
   // A span just short of the full one would have less stack and free nothing.
   return floor + hr_stack_guard_for(floor) / 4 < family->policy.span ? floor : family->policy.span;

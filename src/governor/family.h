@@ -10,6 +10,8 @@
 #include "governor/policy.h"
 #include "governor/watch.h"
 
+// A family of fewer members than this gives little, and shows little of how deep they go.
+enum { HR_CROWD = 16 };
 enum { HR_MOST_FAMILIES = 256, HR_FAMILY_NAME_SIZE = 64 };
 
 // What the profile keeps of a family.
@@ -29,10 +31,11 @@ typedef struct hr_family {
   char name[HR_FAMILY_NAME_SIZE]; // of a runtime's threads, with digits folded; otherwise empty
   char label[16];                 // the last name that a native member was given, folded
 
-  size_t members;  // alive
-  size_t shrunk;   // alive, with less than the full span
-  size_t unjoined; // exited, and neither joined nor detached
-  size_t records;  // hr_threads that point here
+  size_t members;   // alive
+  bool has_crowded; // it has had HR_CROWD members at once
+  size_t shrunk;    // alive, with less than the full span
+  size_t unjoined;  // exited, and neither joined nor detached
+  size_t records;   // hr_threads that point here
   uint64_t created, trims;
   hr_watch watch;
   size_t peak;  // the most stack that a member is known to have used

@@ -13,8 +13,7 @@
 // A program that hovers at its limit would be trimmed and regrown on every call. After this many
 // returns of pressure in quick succession, it must free more before it is calm.
 enum { MOST_QUICK_RETURNS = 8 };
-enum { CROWD = 16 };
-enum { SHARE_OF_TIME = 100, MOST_OWED = 20000 };
+enum { SHARE_OF_TIME = 100, MOST_OWED = 5000 };
 
 // Pressure ends when the room that the process would have without Headroom is back up to this.
 static int64_t calm_room;
@@ -40,7 +39,7 @@ static void keep_cushion(void) {
   hr_space space;
   if (hr_stacks_upper_bound() == 0 || !hr_space_measure(&space)) return;
   const hr_family *largest = hr_family_next_largest(NULL);
-  size_t least_members = largest->members >= CROWD ? CROWD : 0;
+  size_t least_members = largest->members >= HR_CROWD ? HR_CROWD : 0;
   uint64_t cushion = hr_stacks_capacity() / 4;
   if (cushion > hr_options.cushion) cushion = hr_options.cushion;
   // The reserve's due grows with each trim, until it is full.

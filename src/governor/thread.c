@@ -110,7 +110,7 @@ static size_t shortfall(const hr_thread *thread, size_t from) {
 
 void hr_thread_count(hr_thread *thread) {
   hr_family *family = thread->family;
-  family->members++;
+  family->has_crowded |= ++family->members >= HR_CROWD;
   hr_threads.alive++;
   hr_threads.with_spare += thread->stack.spare != 0;
   family->shrunk += shortfall(thread, family->policy.span) != 0;
