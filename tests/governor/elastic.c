@@ -207,6 +207,41 @@ static void freeing_ends_pressure(void) {
   CHECK(!stats().pressure && stats().shrunk_threads <= blocked && room_below(watched) > FULL);
 }
 
+static void small_frees_end_pressure_too(void) {
+  if (sizeof(long) == 4) return; // in a full space each of these is a mapping, as above
+  leave_room(ROOM);
+  CHECK(crowd_add(&many, 110, park_watched) == 110);
+  static void *blocks[1000];
+  for (int i = 0; i < 1000; i++) CHECK((blocks[i] = malloc(40 * KB)) != NULL);
+  CHECK(stats().pressure);
+  for (int i = 0; i < 1000; i++) free(blocks[i]);
+  CHECK(!stats().pressure && room_below(watched) > FULL);
+}
+
+static void unmapped_range_can_be_mapped_again(void) {
+  leave_room(ROOM);
+  CHECK(crowd_add(&many, 114, just_park) == 114);
+  char *blocks[20];
+  for (int i = 0; i < 20; i++) CHECK((blocks[i] = reserve(400 * KB)) != NULL);
+  for (int i = 19; i >= 0; i--) {
+    munmap(blocks[i], 400 * KB);
+    CHECK(mmap(blocks[i], 400 * KB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == blocks[i]);
+    munmap(blocks[i], 400 * KB);
+  }
+}
+
+static void dead_stacks_of_libc_are_reused(void) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 1040 * KB);
+  for (crowd_add(&few, 0, NULL); few.count < 20; few.count++) {
+    CHECK(pthread_create(&few.threads[few.count], &attributes, just_park, &few) == 0);
+  }
+  crowd_dismiss(&few);
+  leave_room(3 * MB);
+  CHECK(crowd_add(&many, 20, just_park) == 20 && !stats().pressure);
+}
+
 static void oversize_requests_trim_nothing(void) {
   leave_room(ROOM);
   CHECK(crowd_add(&many, 100, just_park) == 100);
@@ -271,7 +306,7 @@ static void fork_child_reuses_lost_stacks(void) {
   int status = -1;
   pid_t child = fork();
   if (child == 0) {
-    CHECK(*watched == 0); // still there to be read
+    CHECK(reserve(1024 * MB) == NULL && *watched == 0); // still there to be read
     CHECK(crowd_add(&few, 100, just_park) == 100 && stats().trims == 0);
     _exit(0);
   }
@@ -291,6 +326,9 @@ int main(int argc, char **argv) {
                                     CASE(memory_calls_are_rescued),
                                     CASE(a_range_wider_than_one_half_is_found),
                                     CASE(freeing_ends_pressure),
+                                    CASE(small_frees_end_pressure_too),
+                                    CASE(unmapped_range_can_be_mapped_again),
+                                    CASE(dead_stacks_of_libc_are_reused),
                                     CASE(oversize_requests_trim_nothing),
                                     CASE(hopeless_request_trims_nothing),
                                     CASE(unjoined_threads_give_up_their_stacks),

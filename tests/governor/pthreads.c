@@ -133,6 +133,47 @@ static void cancel_round(void) {
 }
 static void cancelled(void) { repeat_without_growth(cancel_round); }
 
+static void *spin_cancellably(void *spins) {
+  // NOLINTNEXTLINE(cert-pos47-c): this is the case under test
+  pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+  for (volatile size_t i = (size_t)spins; i > 0; i--) continue;
+  return NULL;
+}
+
+static void cancelled_while_exiting(void) {
+  for (size_t i = 0; i < 1500; i++) {
+    pthread_t thread = start(NULL, spin_cancellably, (void *)(i % 100 * 100));
+    for (volatile size_t wait = i % 47 * 500; wait > 0; wait--) continue;
+    pthread_cancel(thread);
+    CHECK(pthread_join(thread, NULL) == 0);
+  }
+}
+
+static void *report_handle(void *handle) {
+  *(pthread_t *)handle = pthread_self();
+  return wait_then_echo(handle);
+}
+
+static void *create_into_shared_variable(void *unused) {
+  static pthread_t shared;
+  for (int i = 0; i < 300; i++) {
+    volatile pthread_t own = 0;
+    void *result = NULL;
+    CHECK(pthread_create(&shared, NULL, report_handle, (void *)&own) == 0);
+    while (own == 0) sched_yield();
+    sem_post(&go);
+    sem_post(&go); // one may go to the other creator's thread
+    CHECK(pthread_join(own, &result) == 0 && result == &own);
+  }
+  return unused;
+}
+
+static void creators_share_a_handle_variable(void) {
+  pthread_t other = start(NULL, create_into_shared_variable, NULL);
+  create_into_shared_variable(NULL);
+  CHECK(pthread_join(other, NULL) == 0 && stats().threads == background.count);
+}
+
 static pthread_key_t key;
 
 // Uses its stack, and waits, after Headroom's own destructor has run.
@@ -148,6 +189,7 @@ static void *set_key(void *rounds) { return (void *)(intptr_t)pthread_setspecifi
 static void tls_destructors(void) {
   int rounds = 0;
   CHECK(pthread_key_create(&key, destroy_three_times) == 0);
+  printf("first key %u\n", (unsigned)key);
   on_thread(NULL, set_key, &rounds);
   printf("destructor rounds %d\n", rounds);
 }
@@ -350,6 +392,8 @@ int main(int argc, char **argv) {
                                     CASE(detached),
                                     CASE(timed_joins),
                                     CASE(cancelled),
+                                    CASE(cancelled_while_exiting),
+                                    CASE(creators_share_a_handle_variable),
                                     CASE(tls_destructors),
                                     CASE(attributes),
                                     CASE(c11_threads),

@@ -96,6 +96,10 @@ class Programs(unittest.TestCase):
         self.check_unchanged([binary], 100000)
         self.assertIn("has overflowed its stack", run(governed([binary, "overflow"])).stderr)
 
+    def test_cpp_threads_that_run_other_code_are_another_family(self):
+        binary = compiled("families.cc", lambda source, out: [tool("c++"), "-O1", "-o", out, source])
+        self.assertEqual(len(headroom_lines(self.check_unchanged([binary], 400000))), 1)
+
     def test_python_still_guards_its_recursion_after_a_storm(self):
         seen = fields(run(governed([PYTHON, PROGRAMS / "after_storm.py"]), limits={"-v": 1000000}, check=True))
         self.assertGreater(seen["threads"], 200)

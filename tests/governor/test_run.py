@@ -155,6 +155,11 @@ class Options(unittest.TestCase):
         self.assertIn(seen["deep"], WHOLE)
         self.assertIn(seen["b"], range(120, 129))
 
+    def test_a_late_name_can_enlarge_a_stack(self):
+        seen = fields(sized("thread:big1 thread:big2 thread:a", "--rule=big#=4M"))
+        self.assertEqual([seen["big1"] // 1000, seen["big2"] // 1000], [4, 4])
+        self.assertIn(seen["a"], WHOLE)
+
     def test_rules_by_library_and_the_last_one_wins(self):
         result = sized("thread:a storm", "--rule", "lib:sized*=keep", env={"HEADROOM_RULE": "lib:*=200K"})
         self.assertIn(fields(result)["a"], WHOLE)
