@@ -11,8 +11,8 @@ hr_thread *hr_park(void) {
   self->parked_sp = (uintptr_t)__builtin_frame_address(0);
   atomic_store_explicit(&self->parking, PARKED, memory_order_release);
   if (self->regrow_when_parked && hr_try_enter(0)) {
-    if (!hr_governor.pressure) hr_regrow(self);
     self->regrow_when_parked = false;
+    if (!hr_governor.pressure) hr_regrow(self);
     hr_leave();
   }
   return self;

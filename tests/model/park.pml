@@ -214,11 +214,11 @@ inline hr_park(depth) {
     :: regrow_when_parked ->
       if
       :: atomic { !locked -> locked = true };
+        regrow_when_parked = false;
         if
         :: !pressure -> hr_regrow(true)
         :: else
         fi;
-        regrow_when_parked = false;
         locked = false
       :: else
       fi
