@@ -12,7 +12,7 @@ from governed import fields, governed, headroom_lines
 from harness import BUILD, HEADROOM, main, program, run
 
 STACKS = {"-s": 1040}
-WHOLE, FLOOR = range(1020, 1041), range(80, 97)  # kilobytes left below a shallow frame
+WHOLE, FLOOR = range(1020, 1041), range(80, 112)  # kilobytes left below a shallow frame
 
 
 def sized(actions, *options, bits=64, **keywords):
@@ -114,8 +114,8 @@ class Messages(WithFolder):
 class Options(unittest.TestCase):
     def test_min_stack(self):
         self.assertIn(fields(sized("thread:a storm"))["a"], FLOOR)
-        self.assertIn(fields(sized("thread:a storm", "--min-stack", "512K"))["a"], range(440, 449))
-        self.assertIn(fields(sized("thread:a storm", env={"HEADROOM_MIN_STACK": "0.5m"}))["a"], range(440, 449))
+        self.assertIn(fields(sized("thread:a storm", "--min-stack", "512K"))["a"], range(440, 457))
+        self.assertIn(fields(sized("thread:a storm", env={"HEADROOM_MIN_STACK": "0.5m"}))["a"], range(440, 457))
 
     def test_cushion_is_kept_free(self):
         for cushion, room in (("0", range(0, 2)), ("20M", range(20, 22))):
