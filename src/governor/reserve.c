@@ -13,7 +13,9 @@ static struct {
 static size_t count, held;
 
 static size_t due(void) {
-  uint64_t share = hr_threads.trimmed / 4;
+  // Where threads only start smaller, each page held costs new threads, so it stays small.
+  uint64_t share = hr_threads.reclaimed / 16 < HR_MB ? hr_threads.reclaimed / 16 : HR_MB;
+  if (share < hr_threads.trimmed / 4) share = hr_threads.trimmed / 4;
   return share < HR_RESERVE_SIZE ? (size_t)share & ~(SMALLEST_PIECE - 1) : HR_RESERVE_SIZE;
 }
 

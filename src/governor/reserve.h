@@ -1,5 +1,5 @@
 // The end reserve: addresses held back under pressure and let go with the final refusal, so that
-// the program has room to handle it. It is made only of what trims have freed.
+// the program has room to handle it. It is made only of what Headroom has saved.
 #pragma once
 
 #include <stdbool.h>

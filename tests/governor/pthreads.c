@@ -189,7 +189,9 @@ static void *set_key(void *rounds) { return (void *)(intptr_t)pthread_setspecifi
 static void tls_destructors(void) {
   int rounds = 0;
   CHECK(pthread_key_create(&key, destroy_three_times) == 0);
+#ifdef __GLIBC__ // a second libc, from dlmopen, would share the low keys
   printf("first key %u\n", (unsigned)key);
+#endif
   on_thread(NULL, set_key, &rounds);
   printf("destructor rounds %d\n", rounds);
 }
