@@ -65,13 +65,13 @@ static void print_cost(const hr_thread_cost *cost) {
     hr_terminal_put(stdout, cost->like->name);
     fputs("\",", stdout);
   }
-  printf(" takes a %sstack of %s", cost->like ? "" : "default ", hr_text_size(cost->stack).text);
+  printf(" takes a stack of %s", hr_text_size(cost->stack).text);
   if (cost->other_bytes) printf(", %s besides", hr_text_size(cost->other_bytes).text);
   if (cost->descriptors)
     printf(", %u descriptor%s", cost->descriptors, cost->descriptors > 1 ? "s" : "");
   printf(" and %u mappings.\n", cost->mappings);
   if (cost->new_arenas)
-    printf("The next %u also reserve a 64 MB malloc arena each.\n", cost->new_arenas);
+    printf("Up to %u of them will also reserve a 64 MB malloc arena.\n", cost->new_arenas);
 }
 
 static void print_text(const hr_snapshot *snapshot, const hr_limits *limits,

@@ -27,13 +27,13 @@ static bool is_worth_it(const consultation *visit, uint64_t threads) {
   return threads > visit->binding->threads_left + visit->binding->threads_left / 20;
 }
 
-// A quarter of the present size, as a power of two, but four times what any member has used.
+// A quarter of the present size, as a power of two, but at least twice what any member has used.
 static uint64_t smaller_stack(const consultation *visit) {
   const hr_thread_cost *cost = &visit->limits->cost;
   hr_runtime_kind runtime = visit->snapshot->runtime;
   uint64_t size = runtime == HR_NATIVE ? SMALLEST_USEFUL_STACK : SMALLEST_JVM_STACK;
   uint64_t used = cost->like ? cost->like->deepest : 0;
-  while (size * 8 <= cost->stack || size < 4 * used) size *= 2;
+  while (size * 8 <= cost->stack || size < 2 * used) size *= 2;
   return size;
 }
 
@@ -81,7 +81,8 @@ static void advise_on_stacks(consultation *visit) {
   bool follows_ulimit = snapshot->libc == HR_GLIBC && snapshot->runtime <= HR_CPYTHON &&
                         present - page == limit_of(visit->limits, HR_LIMIT_STACK);
   add(visit,
-      hr_text_format("Smaller stacks would help: at %s, %s more threads would fit%s.",
+      hr_text_format("Smaller stacks would help: at %s, %s more threads would fit%s. Check that "
+                     "the deepest recursion still fits.",
                      hr_text_size(size).text, hr_text_count(threads).text,
                      like ? ", and the present ones would take less too" : ""),
       follows_ulimit ? hr_text_format("ulimit -s %" PRIu64, size / KB)

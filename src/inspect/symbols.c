@@ -23,7 +23,8 @@ static hr_word read_field(const char *bytes, size_t place) {
 typedef struct {
   hr_proc *proc;
   hr_code_place *places;
-  hr_word base; // where the file's header is mapped
+  hr_word bias, end; // of the latest library
+  char header[sizeof(Elf64_Ehdr)];
   hr_mapping code;
   long fd;
 } elf_file;
@@ -78,27 +79,37 @@ static void match_file(const elf_file *file, const char *header) {
   }
 }
 
-// The mapped header says where the file lies, and that the file on disk is still the same one.
-static void look_up(elf_file *file) {
-  char header[sizeof(Elf64_Ehdr)] = {0}, on_disk[sizeof header], segment[sizeof(Elf64_Phdr)] = {0};
-  hr_proc_peek(file->proc, file->base, header, sizeof header);
-  hr_word bias = file->base;
-  for (hr_word i = FIELD(file, header, Ehdr, e_phnum); i-- > 0;) {
-    hr_proc_peek(file->proc,
-                 file->base + FIELD(file, header, Ehdr, e_phoff) +
-                     i * FIELD(file, header, Ehdr, e_phentsize),
-                 segment, sizeof segment);
-    if (FIELD(file, segment, Phdr, p_type) == PT_LOAD)
-      bias =
-          file->base - (FIELD(file, segment, Phdr, p_vaddr) - FIELD(file, segment, Phdr, p_offset));
+// In a small file every segment may begin with the header's page, so the first one counts until
+// the addresses that it lays claim to are past.
+static void read_header(elf_file *file, hr_word start) {
+  const char *header = file->header;
+  char segment[sizeof(Elf64_Phdr)] = {0};
+  if (!hr_proc_peek(file->proc, start, file->header, sizeof file->header) ||
+      memcmp(header, ELFMAG, SELFMAG) != 0) {
+    return;
   }
+  bool is_first = true;
+  for (hr_word i = 0; i < FIELD(file, header, Ehdr, e_phnum); i++) {
+    hr_word offset =
+        FIELD(file, header, Ehdr, e_phoff) + i * FIELD(file, header, Ehdr, e_phentsize);
+    if (!hr_proc_peek(file->proc, start + offset, segment, sizeof segment)) return;
+    if (FIELD(file, segment, Phdr, p_type) != PT_LOAD) continue;
+    hr_word address = FIELD(file, segment, Phdr, p_vaddr);
+    if (is_first) file->bias = start - (address - FIELD(file, segment, Phdr, p_offset));
+    file->end = file->bias + address + FIELD(file, segment, Phdr, p_memsz);
+    is_first = false;
+  }
+}
+
+static void look_up(elf_file *file) {
+  char on_disk[sizeof file->header];
   const char *name = file->code.name + file->code.name_length;
   while (name[-1] != '/') name--;
   int length = (int)(file->code.name + file->code.name_length - name);
   for (hr_code_place *place = file->places; place; place = place->next) {
     if (!is_in_code(file, place)) continue;
     snprintf(place->library, sizeof place->library, "%.*s", length, name);
-    place->offset = place->address - bias;
+    place->offset = place->address - file->bias;
   }
 
   char *path = file->proc->unused;
@@ -107,22 +118,19 @@ static void look_up(elf_file *file) {
            (int)file->code.name_length, file->code.name);
   file->fd = hr_sys_open(path);
   if (file->fd < 0) return;
-  if (read_at(file, 0, on_disk, sizeof header) == sizeof header &&
-      memcmp(header, on_disk, sizeof header) == 0) {
-    match_file(file, header);
+  if (read_at(file, 0, on_disk, sizeof on_disk) == sizeof on_disk &&
+      memcmp(file->header, on_disk, sizeof on_disk) == 0) {
+    match_file(file, file->header); // and not one that has replaced it, or an APK around it
   }
   hr_sys_close(file->fd);
 }
 
 static bool visit_mapping(const hr_mapping *mapping, void *context) {
-  enum { MAGIC = 0x464c457f }; // "\177ELF"
   elf_file *file = context;
   if (mapping->name_length == 0 || mapping->name[0] != '/') return true;
-  // Reading a device's memory may have effects, and only private mappings can be libraries.
-  if (!(mapping->access & (HR_MAP_SHARED | HR_MAP_WRITE)) &&
-      hr_proc_peek_number(file->proc, (hr_word)mapping->start, sizeof(uint32_t)) == MAGIC) {
-    file->base = (hr_word)mapping->start;
-  }
+  if (mapping->start >= file->end && !(mapping->access & (HR_MAP_SHARED | HR_MAP_WRITE)))
+    read_header(file, (hr_word)mapping->start);
+  if (mapping->start >= file->end) return true;
   file->code = *mapping;
   const hr_code_place *place = file->places;
   while (place && !is_in_code(file, place)) place = place->next;

@@ -14,7 +14,7 @@ static const struct {
 } runtimes[] = {
     [HR_NATIVE] = {0, 0},
     [HR_CPYTHON] = {16, 3}, // the first chunk of its frame stack
-    [HR_HOTSPOT] = {0, 26},
+    [HR_HOTSPOT] = {0, 7},
     [HR_ART] = {0, 45},
 };
 
@@ -60,8 +60,12 @@ static const hr_thread_family *choose_family(const hr_snapshot *snapshot) {
   return best;
 }
 
+// For a process in which no thread could be tied to its stack.
 static hr_word default_stack(const hr_snapshot *snapshot, hr_word stack_limit) {
   hr_word page = hr_page_size();
+  const hr_address_space *space = &snapshot->space;
+  if (snapshot->thread_count > 1 && space->thread_stacks > 0) // they are running, or hidden
+    return (hr_word)space->thread_stack_bytes / space->thread_stacks;
   if (hr_snapshot_libc(snapshot) == HR_MUSL) return 128 * KB + 3 * page;
   if (hr_snapshot_libc(snapshot) == HR_BIONIC) return MB;
   return (stack_limit == HR_UNKNOWN ? 2 * MB : stack_limit) + page;

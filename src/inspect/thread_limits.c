@@ -113,9 +113,10 @@ static bool count_users_tasks(int pid, void *context) {
   char name[24];
   snprintf(name, sizeof name, "%d/status", pid);
   const char *status = hr_proc_read_system(&read->snapshot->proc, name);
-  if (hr_proc_field(status, "Uid:") == read->user &&
+  hr_word threads = hr_proc_field(status, "Threads:");
+  if (threads != HR_UNKNOWN && hr_proc_field(status, "Uid:") == read->user &&
       !(visitors(read) && pid == hr_syscall(SYS_getpid)))
-    read->count += hr_proc_field(status, "Threads:");
+    read->count += threads;
   return true;
 }
 
@@ -145,7 +146,8 @@ static void add_task_limits(reading *read) {
   hr_proc *proc = &read->snapshot->proc;
   add_user_limit(read);
   const char *total = strchr(hr_proc_read_system(proc, "loadavg"), '/'); // as "2/345"
-  hr_word tasks = total ? hr_proc_number(total + 1, 0) - visitors(read) : HR_UNKNOWN;
+  hr_word tasks = total ? hr_proc_number(total + 1, 0) : HR_UNKNOWN;
+  if (tasks != HR_UNKNOWN) tasks = less(tasks, visitors(read));
   add(read, HR_LIMIT_THREADS_MAX, system_number(proc, "sys/kernel/threads-max"), tasks);
   add(read, HR_LIMIT_PID_MAX, system_number(proc, "sys/kernel/pid_max"), tasks);
   size_t before = read->limits->count;

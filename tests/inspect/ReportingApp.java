@@ -1,9 +1,13 @@
 import android.content.Context;
+import dev.headroom.Config;
 import dev.headroom.Event;
 import dev.headroom.Headroom;
 import dev.headroom.Listener;
 import dev.headroom.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 
@@ -11,6 +15,7 @@ import java.util.concurrent.ThreadFactory;
 public final class ReportingApp implements Listener, Runnable, ThreadFactory {
   private final CountDownLatch storm = new CountDownLatch(1);
   private final CountDownLatch rivalHolds = new CountDownLatch(1);
+  private final List<Executor> executors = new ArrayList<>();
   private final Object first = new Object();
   private final Object second = new Object();
 
@@ -31,7 +36,9 @@ public final class ReportingApp implements Listener, Runnable, ThreadFactory {
   public void run() {}
 
   private void onPushMessage() {
-    Executors.newSingleThreadExecutor(this).execute(this);
+    Executor executor = Executors.newSingleThreadExecutor(this);
+    executors.add(executor); // the collector would shut it down
+    executor.execute(this);
   }
 
   private void stormToTheEnd() throws InterruptedException {
@@ -87,7 +94,7 @@ public final class ReportingApp implements Listener, Runnable, ThreadFactory {
 
   public static void main(String[] arguments) throws InterruptedException {
     System.loadLibrary("monitors");
-    Headroom.install(new Context());
+    Headroom.install(new Context(), Config.builder().minStackKb(512).heap(false).build());
     becomeUndumpable();
     if (arguments[0].equals("deadlock"))
       new ReportingApp().deadlock();

@@ -1,5 +1,5 @@
 // `filler FIRST STACK_KB [HABIT]` starts some threads and waits. Then it starts more until one is
-// refused, and prints how many. Each thread may have a habit: malloc, buffer or descriptor.
+// refused, and prints how many. Each thread may have a habit: malloc, buffer, descriptor or spin.
 #include <fcntl.h>
 #include <semaphore.h>
 #include <sys/mman.h>
@@ -10,7 +10,7 @@ enum { MOST_THREADS = 6000, BUFFER_SIZE = 300 * 1024 };
 
 static const char *habit = "";
 static sem_t started;
-static volatile int failed;
+static volatile int failed, spinning = 1;
 
 static void *work(void *index) {
   static void *volatile kept;
@@ -20,6 +20,7 @@ static void *work(void *index) {
     failed = mmap(NULL, BUFFER_SIZE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED;
   if (strcmp(habit, "descriptor") == 0) failed = open("/dev/null", O_RDONLY) < 0;
   sem_post(&started);
+  while (strcmp(habit, "spin") == 0 && spinning) continue;
   park();
   return kept;
 }
@@ -39,6 +40,7 @@ int main(int argc, char **argv) {
   sem_init(&started, 0, 0);
   if (fill(number(argv[1]), stack) != number(argv[1])) return 1;
   tell_and_wait("ready");
+  spinning = 0;
   printf("%ld\n", fill(MOST_THREADS, stack));
   return 0;
 }

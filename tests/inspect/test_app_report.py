@@ -4,11 +4,10 @@ import json
 import os
 import sys
 import tempfile
-import unittest
 from pathlib import Path
 
 import harness
-from subjects import HERE, by_name
+from subjects import HERE, CycleCase, by_name
 
 sys.path.append(str(HERE.parent / "android"))
 import app  # noqa: E402
@@ -17,7 +16,7 @@ import platforms  # noqa: E402
 app.SOURCES += [HERE / "ReportingApp.java"]
 
 
-class AppReport(unittest.TestCase):
+class AppReport(CycleCase):
     def run_app(self, version, scene, env):
         libraries = f"{app.LIBRARIES}:{harness.Art(version).jni_library('monitors', HERE / 'monitors.c')}"
         return app.run(version, "ReportingApp", scene, flags=["-Xint", "-Xcheck:jni"], libraries=libraries, env=env).stdout
@@ -32,7 +31,7 @@ class AppReport(unittest.TestCase):
                                       [("main", "monitor"), ("a-rival-with-a-long-name", "monitor")])
 
     def test_a_storm_is_heard_of_and_its_end_is_saved(self):
-        crowd = {"ART_PRELOAD": harness.BUILD / "programs/libcrowd32.so", "BALLAST_MB": 2600}
+        crowd = {"ART_PRELOAD": harness.BUILD / "programs/libcrowd32.so", "BALLAST_MB": 2000}
         for version in harness.ART_VERSIONS:
             with self.subTest(art=version), tempfile.TemporaryDirectory() as folder, harness.storm():
                 os.chmod(folder, 0o777)
@@ -43,6 +42,18 @@ class AppReport(unittest.TestCase):
                 self.assertEqual((report["reason"], family["name"]), ("failure", "firebase-iid-executor"))
                 self.assertTrue(any("ReportingApp.onPushMessage" in frame for frame in family["creator"]["java_stack"]))
                 self.assertGreater(family["shrunk"], 100)
+
+    def test_the_c_api_on_each_libc(self):
+        for platform in platforms.all_platforms():
+            with self.subTest(platform.name):
+                report = json.loads(platform.run("reporting").stdout)
+                self.assertEqual((report["bits"], report["libc"]), (platform.bits, platform.name.split()[0]))
+                self.assertGreater(report["threads_left"], 0)
+                self.assertEqual(report["threads_created"], 2)
+                if platform.emulator:  # it has no process_vm_readv, and shows the host's calls
+                    continue
+                self.assertEqual(by_name(report["families"])["member-#"]["creator"]["start"]["symbol"], "member")
+                self.assert_one_cycle(report, 2, 0)
 
 
 if __name__ == "__main__":

@@ -35,8 +35,8 @@ def python(first, stack_kb):
     return [sys.executable, "-BS", FOLDER / "filler.py", first, stack_kb]
 
 
-def hotspot(stack, first=40):
-    return ["java", "-Xmx64m", f"-Xss{stack}", "-XX:CompressedClassSpaceSize=32m", "-XX:-UsePerfData",
+def hotspot(stack, first=40, java="java"):
+    return [java, "-Xmx64m", f"-Xss{stack}", "-XX:-UsePerfData",
             "-XX:ReservedCodeCacheSize=32m", f"-XX:ErrorFile={FOLDER}/hs_err.log", "-cp", FOLDER, "Filler", first]
 
 
@@ -78,6 +78,7 @@ class Doctor(unittest.TestCase):
         check("C that mallocs", c(3, 1024, "malloc"), 1_500_000, env={"MALLOC_ARENA_MAX": 12})
         check("C with a buffer each", c(20, 512, "buffer"), 400_000)
         check("C, 32-bit", c(20, 1024, "malloc", 32), 500_000)
+        check("C, 32-bit, all running", c(2, 512, "spin", 32), 200_000)
         check("C, musl", c(20, 0, "malloc", "_musl"), 100_000)
         check("Python, arenas bind", python(2, 0), 1_000_000)
         check("Python, default stacks", python(30, 0), 3_000_000, env={"MALLOC_ARENA_MAX": 16})
@@ -96,6 +97,12 @@ class Doctor(unittest.TestCase):
         check("C, 3 GB space", ["setarch", "i686", "-3", *c(20, 4096, "malloc", 32)])
         report = check("C, fragmented", c(20, 1040, build=32), env=crowded(32, BALLAST_MB=1500, HOLES_MB=700))
         self.assertTrue(any("fragmented" in advice["text"] for advice in report["advice"]))
+
+    def test_full_32_bit_space_on_hotspot(self):
+        java = harness.require_rig(harness.RIGS / "hotspot32/bin/java")
+        for stack, ballast in (("320k", 3300), ("2m", 2500)):
+            self.check(f"HotSpot -Xss{stack}", hotspot(stack, java=java), "address-space", "address space",
+                       env=crowded(32, BALLAST_MB=ballast))
 
     def test_full_32_bit_space_on_art(self):
         for version in harness.ART_VERSIONS:

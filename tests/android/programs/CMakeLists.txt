@@ -34,6 +34,7 @@ function(all_programs)
   if(bits EQUAL 32 OR CMAKE_SIZEOF_VOID_P EQUAL 4)
     native(pressure EXECUTABLE SOURCES pressure.c emulated_proc.c LIBRARIES ${headroom})
   endif()
+  native(reporting EXECUTABLE SOURCES ${PROJECT_SOURCE_DIR}/tests/inspect/reporting.c LIBRARIES ${headroom})
   native(install_time EXECUTABLE SOURCES ${PROJECT_SOURCE_DIR}/bench/install_time.c LIBRARIES ${headroom})
 
   victim(now LINKER:-z,now,-z,relro)
