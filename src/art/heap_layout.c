@@ -8,7 +8,7 @@
 #include "art/jni_table.h"
 #include "os/pages.h"
 
-// How far to look, in words. Each is at least twice what ART 8 to 16 need.
+// How far to look, in words: well beyond where ART 8 to 16 have these.
 enum {
   RUNTIME_TO_HEAP = 320,
   HEAP_TO_LIMITS = 192,

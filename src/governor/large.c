@@ -75,8 +75,10 @@ static const char *take(hr_large_kind kind, size_t bytes, size_t spare, const ch
     }
     return "observe mode is on";
   }
+  size_t reserved = hr_heap.reserved;
   const char *problem = rung->give(bytes);
   if (problem == NULL) hr_learn_acted();
+  if (kind == HR_LARGE_HEAP) bytes = reserved - hr_heap.reserved;
   if (problem != NULL) {
     say_refusal(kind, reason, problem);
   } else if (first_time(kind, RELEASED)) {

@@ -97,7 +97,10 @@ const char *headroom_install(void) {
   int saved_errno = errno;
   pthread_mutex_lock(&turn);
   const char *problem = prepare();
-  if (problem == NULL && !hr_governor.active) problem = place_hooks();
+  if (problem == NULL && !hr_governor.active) {
+    hr_large_rungs_prepare();
+    problem = place_hooks();
+  }
   if (problem == NULL) {
     if (!hr_governor.active) allocator_heard = hears_allocator();
     hr_governor.active = true;

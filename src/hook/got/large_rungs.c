@@ -7,6 +7,7 @@
 #include "art/webview.h"
 #include "art/worker.h"
 #include "governor/early.h"
+#include "governor/options.h"
 #include "hook/got/hooks.h"
 #include "hook/got/images.h"
 #include "hook/got/lanes.h"
@@ -86,9 +87,13 @@ static void start_webview(bool by_caller) {
 }
 #endif
 
+void hr_large_rungs_prepare(void) {
+  hr_heap_lookup = art_export;
+  if (hr_options.heap_limit == 0) hr_heap_start();
+}
+
 void hr_large_rungs_start(bool by_caller) {
   (void)by_caller;
-  hr_heap_lookup = art_export;
   hr_heap_start();
 #ifdef __ANDROID__
   start_webview(by_caller);

@@ -7,6 +7,9 @@
 // hooks are placed and before the governor is active.
 bool hr_allocator_is_heard(void);
 
+// Has the heap examined while the hooks are being placed, unless that would change it.
+void hr_large_rungs_prepare(void);
+
 // Starts those rungs that this process has, once the hooks are placed: by the app, if `by_caller`.
 void hr_large_rungs_start(bool by_caller);
 
