@@ -69,7 +69,7 @@ static hr_spare measure(void) {
 
   size_t least = copies * (floor < limit ? round_up(floor) : limit);
   spare.bound = floor > hr_options.heap_floor
-                    ? "its limit may not go below twice its peak use, or what earlier runs needed"
+                    ? "its limit may not go below twice its peak use, in any run"
                     : "its limit may not go below the floor (see --heap-floor)";
   if (least >= size) return spare;
   size_t in_use = copies == 2 ? hr_regions_least_size(&heap, &regions)
@@ -137,11 +137,11 @@ static const char *clamp_job(void *env, size_t bytes) {
 static const char *examine(void *env, size_t unused) {
   (void)unused;
   uintptr_t in_art = (uintptr_t)HR_JNI(hr_java_vm(), GET_ENV, void);
-  if (!hr_object_at(in_art, &art)) return "libart was not found";
+  hr_object_at(in_art, &art); // if that fails, no clamp is found
   const char *problem = hr_heap_layout_find(env, &art, &heap);
   if (problem != NULL) return problem;
   copies = heap.space[HR_END] == heap.space[HR_LIMIT] ? 2 : 1;
-  if (copies == 2 && !hr_regions_find(&heap, &regions)) return "this ART's regions were not found";
+  if (copies == 2 && !hr_regions_find(&heap, &regions)) return HR_HEAP_UNVERIFIED;
 
   enter_section = (section_constructor *)hr_heap_lookup(
       "_ZN3art2gc23ScopedGCCriticalSectionC1EPNS_6ThreadENS0_7GcCauseENS0_13CollectorTypeE");

@@ -185,5 +185,5 @@ const char *hr_heap_layout_find(void *env, const hr_object *art, hr_heap_layout 
   }
   return layout->allocated != NULL && limit_is_followed(env, layout, max_memory)
              ? NULL
-             : "this ART's heap cannot be verified";
+             : HR_HEAP_UNVERIFIED;
 }

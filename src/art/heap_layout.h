@@ -7,6 +7,8 @@
 
 #include "os/object.h"
 
+#define HR_HEAP_UNVERIFIED "this ART's heap cannot be verified"
+
 // Words of ART's objects, which its threads change at any time.
 typedef volatile uintptr_t hr_word;
 

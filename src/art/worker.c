@@ -14,6 +14,8 @@
 #define PATIENCE (HR_SECOND / 2)
 #define STACK (256 * HR_KB)
 
+static const char no_thread[] = "no thread of Headroom's is attached to ART";
+
 enum { GONE, BUSY, IDLE, LEAVING };
 static atomic_int state;
 static atomic_int owner; // the process in which a start was tried
@@ -39,7 +41,7 @@ void *hr_worker_main(void *group) {
     void *group;
   } arguments = {HR_JNI_VERSION, "headroom-heap", group};
   void *vm = hr_java_vm(), *env = NULL;
-  job_result = "no thread can be attached to the VM";
+  job_result = no_thread;
   if (HR_JNI(vm, ATTACH_AS_DAEMON, int32_t, void **, void *)(vm, &env, &arguments) == 0) {
     job_result = job(env, 0);
     for (bool serving = job_result == NULL; serving;) {
@@ -108,7 +110,7 @@ void hr_worker_start(hr_job *setup, void (*offer)(bool open)) {
     joinable = pthread_create(&thread, &attributes, hr_worker_main, group) == 0;
     pthread_attr_destroy(&attributes);
     if (!joinable) {
-      job_result = "no thread could be started";
+      job_result = no_thread;
       become(GONE);
     }
     offer(true);
@@ -130,7 +132,7 @@ void hr_worker_stop(void) {
 }
 
 const char *hr_worker_await(void) {
-  if (owner != hr_governor.pid) return "the thread that does it is not in this process";
+  if (owner != hr_governor.pid) return no_thread;
   for (uint64_t now; state == BUSY && (now = hr_sys_now()) < job_deadline;) {
     hr_futex_wait(&state, BUSY, job_deadline - now);
   }

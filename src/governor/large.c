@@ -131,13 +131,14 @@ static bool rescue(const hr_request *request) {
     hr_spare spare = spare_of(kind);
     if (in_total ? makes_total(kind, spare, wanted) : makes_range(spare, wanted)) {
       if (take(kind, hr_large_in_steps(wanted), spare.bytes, reason) == NULL) return true;
-    } else if (kind == HR_LARGE_HEAP && spare.end != 0) {
+    } else if (kind == HR_LARGE_HEAP && rung_if_on(kind) != NULL) {
       heap_bound = spare.bound;
     }
   }
   // A request that the whole heap could not meet is more likely a probe.
-  if (heap_bound != NULL && wanted < hr_heap.reserved)
+  if (heap_bound != NULL && (hr_heap.reserved == 0 || wanted < hr_heap.reserved)) {
     say_refusal(HR_LARGE_HEAP, reason, heap_bound);
+  }
   return false;
 }
 

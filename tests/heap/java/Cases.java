@@ -77,6 +77,7 @@ public class Cases {
   }
 
   static void suspended() {
+    Native.size(Native.SPARE); // waits until the heap has been examined
     Native.exhaust(4096);
     say("suspended", Native.getWhileAllAreSuspended(20));
     for (int i = 0; i < 1000 && Native.size(Native.SPARE) == 0; i++)
