@@ -107,15 +107,12 @@ static void print_json(const hr_snapshot *snapshot, const hr_limits *limits,
   hr_json_writer json = hr_look_json();
   hr_report_begin(&json, snapshot, "request");
   hr_report_limits(&json, limits);
-  hr_json_bool(&json, "smaller_stacks_help", diagnosis->smaller_stacks_help);
-  hr_json_open(&json, "advice", '[');
+  hr_json_put(&json, "smaller_stacks_help:%i advice:[", diagnosis->smaller_stacks_help);
   for (size_t i = 0; i < diagnosis->count; i++) {
-    hr_json_open(&json, NULL, '{');
-    hr_json_text(&json, "text", diagnosis->remedies[i].text);
-    hr_json_text(&json, "command", diagnosis->remedies[i].command);
-    hr_json_close(&json, '}');
+    const hr_remedy *remedy = &diagnosis->remedies[i];
+    hr_json_put(&json, "{ text:%s command:%s }", remedy->text, remedy->command);
   }
-  hr_json_close(&json, ']');
+  hr_json_put(&json, "]");
   hr_report_end(&json);
 }
 

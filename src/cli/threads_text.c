@@ -99,13 +99,13 @@ void hr_print_family_states(FILE *out, const hr_thread_family *family) {
 
 static void print_place(FILE *out, const hr_code_place *place) {
   if (place->library[0] == '\0') {
-    fprintf(out, "0x%" PRIx64, place->address);
+    fprintf(out, "0x%zx", place->address);
     return;
   }
   hr_terminal_put(out, place->symbol);
   if (place->symbol[0]) fputs(" in ", out);
   hr_terminal_put(out, place->library);
-  if (!place->symbol[0]) fprintf(out, "+0x%" PRIx64, place->offset);
+  if (!place->symbol[0]) fprintf(out, "+0x%zx", place->offset);
 }
 
 static void print_creator(FILE *out, const hr_origin *origin) {
@@ -161,7 +161,7 @@ void hr_print_thread(FILE *out, const hr_snapshot *snapshot, const hr_thread_vie
     fputs(" waits to join ", out);
     print_name(out, owner);
   } else if (thread->lock != 0) {
-    fprintf(out, " waits for %s 0x%" PRIx64 ", ", hr_state_key(thread->state), thread->lock);
+    fprintf(out, " waits for %s 0x%zx, ", hr_state_key(thread->state), thread->lock);
     print_owner(out, snapshot, thread);
   } else {
     fprintf(out, " is %s", doing[thread->state]);
@@ -198,7 +198,7 @@ void hr_print_locks(FILE *out, const hr_snapshot *snapshot) {
   if (snapshot->lock_count > 0) fputs("\nMost contended locks:\n", out);
   for (size_t i = 0; i < snapshot->lock_count; i++) {
     const hr_contended_lock *lock = &snapshot->locks[i];
-    fprintf(out, "  %s waiting for %s 0x%" PRIx64 ", ", hr_text_count(lock->waiters).text,
+    fprintf(out, "  %s waiting for %s 0x%zx, ", hr_text_count(lock->waiters).text,
             hr_state_key(lock->waiter->state), lock->waiter->lock);
     print_owner(out, snapshot, lock->waiter);
     fputc('\n', out);

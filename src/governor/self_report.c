@@ -56,11 +56,8 @@ static void write_failure(hr_json_writer *json, const hr_request *failed,
   const hr_address_space *space = &snapshot->space;
   bool in_pieces = failed->cause == HR_CAUSE_NO_RANGE && space->free > space->total / 16 &&
                    space->free > failed->bytes && space->largest_free[0].size < failed->bytes;
-  hr_json_open(json, "failure", '{');
-  hr_json_text(json, "call", failed->call);
-  hr_json_number(json, "bytes", failed->bytes);
-  hr_json_text(json, "cause", in_pieces ? "fragmentation" : cause_key(failed->cause));
-  hr_json_close(json, '}');
+  hr_json_put(json, "failure:{ call:%s bytes:%zu cause:%s }", failed->call, failed->bytes,
+              in_pieces ? "fragmentation" : cause_key(failed->cause));
 }
 
 static size_t threads_created(void) {

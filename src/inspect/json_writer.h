@@ -15,19 +15,23 @@ typedef struct {
   char buffer[512];
 } hr_json_writer;
 
-// In each of these, `key` is NULL for a member of an array and for the outermost value.
-void hr_json_open(hr_json_writer *json, const char *key, char bracket);
-void hr_json_close(hr_json_writer *json, char bracket);
-// NULL is written as null, and a byte that is not UTF-8 as U+FFFD.
-void hr_json_text(hr_json_writer *json, const char *key, const char *text);
-// The same for the text before the first `end`. Returns what follows that.
-const char *hr_json_text_until(hr_json_writer *json, const char *key, const char *text, char end);
-// HR_UNKNOWN is written as null.
+// Writes the items of a layout, which blanks separate:
+//
+//   hr_json_put(json, "{ name:%s sizes:[ %zu %zu ] }", name, first, second);
+//
+// An item is a bracket or one of these, after "KEY:" if it is in an object.
+//   %s      text; NULL is null, and a byte that is not UTF-8 is U+FFFD
+//   %u %d   a number
+//   %zu     an hr_word; HR_UNKNOWN is null
+//   %zx     an address, as a string: many readers keep only 53 bits of a number
+//   %i      true or false
+void hr_json_put(hr_json_writer *json, const char *layout, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// As "KEY:%zu", for a key that is not fixed.
 void hr_json_number(hr_json_writer *json, const char *key, hr_word number);
-void hr_json_signed(hr_json_writer *json, const char *key, int32_t number);
-// As a string, "0x1f00": many readers keep only 53 bits of a number.
-void hr_json_address(hr_json_writer *json, const char *key, hr_word address);
-void hr_json_bool(hr_json_writer *json, const char *key, bool value);
+// As "%s", for the text before the first `end`. Returns what follows that.
+const char *hr_json_text_until(hr_json_writer *json, const char *text, char end);
 
 // Ends the line, and writes out what is held.
 void hr_json_finish(hr_json_writer *json);

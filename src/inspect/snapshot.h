@@ -2,7 +2,7 @@
 //
 // The command line takes it from outside and the library from inside, with this same code. It
 // never stops the process, takes none of its locks, and uses only the memory that it is given and
-// about 4 KB of stack. It may change errno.
+// about 5 KB of stack. It may change errno.
 #pragma once
 
 #include "inspect/address_space.h"

@@ -4,17 +4,18 @@
 // of this folder's code.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
-// HR_UNKNOWN is a number that could not be read, or a limit that is not set or is out of reach.
+typedef size_t hr_word;
+
+// A number that could not be read, or a limit that is not set or is out of reach.
+#define HR_UNKNOWN SIZE_MAX
+
 #ifdef HR_LIBRARY
-typedef uintptr_t hr_word;
-#define HR_UNKNOWN UINTPTR_MAX
 #define HR_IS_SELF(proc) ((void)(proc), 1)
 #define HR_WORD_SIZE(proc) ((void)(proc), (unsigned)sizeof(hr_word))
 #else
-typedef uint64_t hr_word;
-#define HR_UNKNOWN UINT64_MAX
 #define HR_IS_SELF(proc) ((proc)->is_self)
 #define HR_WORD_SIZE(proc) ((proc)->word_size)
 #endif

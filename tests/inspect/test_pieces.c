@@ -14,7 +14,7 @@ static void collect(const char *text, size_t length, void *all) { strncat(all, t
 static json_t *written(const char *text) {
   char output[12 * LONGEST] = "";
   hr_json_writer json = {.write = collect, .context = output};
-  hr_json_text(&json, NULL, text);
+  hr_json_put(&json, "%s", text);
   hr_json_finish(&json);
   for (const char *c = output; c[1] != '\0'; c++) assert_in_range(*c, ' ', '~');
   json_t *read = json_loads(output, JSON_DECODE_ANY, NULL);
@@ -49,6 +49,18 @@ static void a_surrogate_pair_from_jni_is_one_character(void **state) {
   json_t *read = written("\xed\xa0\xbd\xed\xb8\x80 \xed\xa0\xbd");
   assert_string_equal(json_string_value(read), "😀 \ufffd");
   json_decref(read);
+}
+
+static void a_layout_writes_each_kind_of_value(void **state) {
+  (void)state;
+  char output[LONGEST] = "";
+  hr_json_writer json = {.write = collect, .context = output};
+  hr_json_put(&json, "{ a_b:[ %d %u %zu { } ] at:%zx yes:%i", -7, UINT32_MAX, HR_UNKNOWN,
+              (hr_word)255, 1);
+  hr_json_put(&json, "empty:[ ] }");
+  hr_json_finish(&json);
+  assert_string_equal(
+      output, "{\"a_b\":[-7,4294967295,null,{}],\"at\":\"0xff\",\"yes\":true,\"empty\":[]}\n");
 }
 
 static bool is_less(const void *a, const void *b) { return *(const int *)a < *(const int *)b; }
@@ -107,6 +119,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_bytes_make_valid_json_and_utf8_comes_back_unchanged),
       cmocka_unit_test(a_surrogate_pair_from_jni_is_one_character),
+      cmocka_unit_test(a_layout_writes_each_kind_of_value),
       cmocka_unit_test(the_sort_orders_and_loses_nothing),
       cmocka_unit_test(the_trend_agrees_with_a_full_history),
       cmocka_unit_test(only_a_lasting_climb_is_a_leak),
