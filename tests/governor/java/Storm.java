@@ -1,3 +1,4 @@
+import java.io.File;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -81,7 +82,10 @@ public class Storm {
   }
 
   static int settledKb() throws InterruptedException {
-    Thread.sleep(200); // a joined Java thread is still on its stack for a moment
+    // A joined Java thread is still on its stack for a moment, or for long on a busy machine.
+    do Thread.sleep(50);
+    while (new File("/proc/self/task").list().length > 20);
+    new Parked("last", new CountDownLatch(1), false).begin().end();
     Runtime.getRuntime().gc();
     return Space.kbOutsideMalloc();
   }
