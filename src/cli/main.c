@@ -32,7 +32,6 @@ int hr_cli_error(const char *format, ...) {
 static void print_usage(FILE *stream) {
   fputs("Headroom keeps programs alive when they run out of threads or address space.\n\n", stream);
   for (size_t i = 0; i < COMMAND_COUNT; i++) {
-    if (commands[i].run == NULL) continue;
     int width = fprintf(stream, "  headroom %s %s", commands[i].name, commands[i].arguments);
     fprintf(stream, "%*s%s\n", width < 42 ? 42 - width : 1, "", commands[i].summary);
   }
@@ -45,8 +44,7 @@ static int dispatch(int argc, char **argv) {
     return HR_EXIT_USAGE;
   }
   for (size_t i = 0; i < COMMAND_COUNT; i++) {
-    if (commands[i].run && strcmp(argv[1], commands[i].name) == 0)
-      return commands[i].run(argc - 1, argv + 1);
+    if (strcmp(argv[1], commands[i].name) == 0) return commands[i].run(argc - 1, argv + 1);
   }
   if (strcmp(argv[1], "--version") == 0) {
     puts("headroom " HEADROOM_VERSION);

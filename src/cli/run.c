@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/home.h"
 #include "cli/run_options.h"
 #include "cli/run_program.h"
 #include "os/say.h"
@@ -14,15 +15,6 @@
 enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127 };
 
 #define LIBRARY "libheadroom-preload.so"
-
-// The libraries are in ../lib/headroom from this program, wherever the two were put.
-static bool find_libraries(char folder[PATH_MAX]) {
-  char self[PATH_MAX], path[PATH_MAX + 32];
-  if (realpath("/proc/self/exe", self) == NULL) return false;
-  *strrchr(self, '/') = '\0';
-  snprintf(path, sizeof path, "%s/../lib/headroom", self);
-  return realpath(path, folder) != NULL;
-}
 
 // Ours goes first, so that a preloaded allocator's failures pass through it.
 static void preload(const char *folder) {
@@ -53,9 +45,7 @@ int hr_cli_run(int argc, char **argv) {
   int first = 0, status = hr_run_read_options(argc, argv, &first);
   if (first == 0) return status;
   char **command = argv + first, folder[PATH_MAX];
-  if (!find_libraries(folder)) {
-    return hr_cli_error("cannot find the libraries in ../lib/headroom from this program");
-  }
+  if (!hr_find_home(folder)) return HR_EXIT_USAGE;
   if (strpbrk(folder, " :$") != NULL) {
     return hr_cli_error(
         "LD_PRELOAD cannot hold '%s': move Headroom to a path with no space, "

@@ -26,7 +26,7 @@ class Elastic(unittest.TestCase):
         def passes(command, kilobytes):
             return run(command, limits={"-v": kilobytes, **STACKS}).returncode == 0
 
-        commands = [[program("calm", 64), "threads"], [program("pthreads", 32), "attributes"],
+        commands = [["/bin/true"], [program("calm", 64), "threads"], [program("pthreads", 32), "attributes"],
                     ["/usr/bin/python3", "-c", "bytearray(50 << 20)"]]
         for command in commands:
             low, high = 1000, 200000
@@ -34,9 +34,7 @@ class Elastic(unittest.TestCase):
                 middle = (low + high) // 2
                 low, high = (low, middle) if passes(command, middle) else (middle, high)
             with self.subTest(command=command, kilobytes=high):
-                # Through env, so that the limit is the program's alone: the command line is larger.
-                limited = ["bash", "-c", f'ulimit -v {high + 1024}; exec "$@"', "bash", *command]
-                run(governed(limited), limits=STACKS, check=True)
+                self.assertTrue(passes(governed(command), high + 1024))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from governed import fields, governed, headroom_lines
-from harness import BUILD, HEADROOM, main, program, run
+from harness import BUILD, HEADROOM, install_for_others, main, program, run
 
 STACKS = {"-s": 1040}
 WHOLE, FLOOR = range(1020, 1041), range(80, 112)  # kilobytes left below a shallow frame
@@ -102,10 +102,7 @@ class Messages(WithFolder):
 
     @unittest.skipUnless(os.getuid() == 0, "it needs a user id that has no other tasks")
     def test_a_task_limit_is_named_and_nothing_is_trimmed(self):
-        self.folder.chmod(0o755)
-        shutil.copytree(BUILD / "lib/headroom", self.folder / "lib/headroom", symlinks=True)
-        shutil.copytree(BUILD / "bin", self.folder / "bin")
-        command = [self.folder / "bin/headroom", "run", shutil.copy(program("sized"), self.folder), "storm-anywhere"]
+        command = [install_for_others(self.folder), "run", shutil.copy(program("sized"), self.folder), "storm-anywhere"]
         result = run(command, limits={"-u": 30}, user=54321, check=True, cwd=self.folder)
         self.assertEqual((fields(result)["threads"], fields(result)["trims"]), (29, 0))
         self.assertRegex(result.stderr, r"^headroom: [^\n]*task limit[^\n]*\n$")

@@ -20,9 +20,9 @@ def setUpModule():
     """Copies the programs to where any user can run them."""
     global FOLDER
     FOLDER = Path(unittest.enterModuleContext(tempfile.TemporaryDirectory()))
-    FOLDER.chmod(0o755)
+    harness.install_for_others(FOLDER)
     for path in (program("filler", 64), program("filler", 32), program("filler_musl", ""),
-                 HERE / "filler.py", HEADROOM):
+                 HERE / "filler.py"):
         shutil.copy(path, FOLDER)
     harness.run(["javac", "-J-XX:TieredStopAtLevel=1", "-d", FOLDER, HERE / "Filler.java"], check=True)
 
@@ -151,7 +151,7 @@ class Doctor(unittest.TestCase):
 
     def test_another_users_process_still_has_limits(self):
         with started(*c(4, 0), limits={"-v": 1_000_000, "-s": 8192}) as subject:
-            result = harness.run([FOLDER / "headroom", "doctor", "--json", subject.pid], check=True, **as_user(spare_uid()))
+            result = harness.run([FOLDER / "bin/headroom", "doctor", "--json", subject.pid], check=True, **as_user(spare_uid()))
             report = json.loads(result.stdout)
             self.assertEqual([note["id"] for note in report["notes"]], ["no-permission"])
             self.assertEqual(report["threads_left"], int(subject.carry_on()))

@@ -2,14 +2,13 @@
 
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import time
 import unittest
 
 import harness
-from harness import HEADROOM, program
+from harness import HEADROOM, install_for_others, program
 from subjects import as_user, ask, by_name, eventually, spare_uid, started, threads_once
 
 KB = 1024
@@ -101,7 +100,7 @@ class Threads(unittest.TestCase):
         user = as_user(spare_uid())
         with tempfile.TemporaryDirectory() as folder, started(program("waiters"), "pool", 5) as subject:
             os.chmod(folder, 0o755)
-            headroom = shutil.copy(HEADROOM, folder)
+            headroom = install_for_others(folder)
             threads_once(subject.pid, 5, "futex")
             text = harness.run([headroom, "threads", subject.pid], check=True, **user).stdout
             self.assertRegex(text, r"\npool-#-thread-# +5 +- +- +waiting\n")

@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -22,6 +23,14 @@ ART_VERSIONS = (10, 14)
 def program(name, bits=64):
     """A program that hr_program() built."""
     return BUILD / "programs" / f"{name}{bits}"
+
+
+def install_for_others(folder):
+    """Copies the command and its libraries to where any user can run them. Returns the command."""
+    folder = Path(folder)
+    folder.chmod(0o755)
+    shutil.copytree(BUILD / "lib/headroom", folder / "lib/headroom", symlinks=True)
+    return shutil.copytree(BUILD / "bin", folder / "bin") / "headroom"
 
 
 def samples():
