@@ -80,7 +80,7 @@ static const char *read_lines(hr_fleet *fleet, FILE *file) {
     if (++total > MOST_BYTES) return "it is over 1 GB";
     if (c == '\0' && fleet->profiles == earlier)
       return "it holds NUL bytes, and a profile is ASCII or UTF-8 text";
-    if (c != '\n' && c != EOF) {
+    if (c != '\n' && c != '\r' && c != EOF) {
       if (length == sizeof line) return "it has a line of over 4,096 bytes, so it is not a profile";
       line[length++] = (char)c;
       continue;

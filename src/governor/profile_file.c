@@ -39,7 +39,9 @@ static hr_file_kind read_lines(long fd, hr_profile *profile) {
   for (long got; total < MOST_READ && (got = hr_sys_read(fd, text + held, sizeof text - held));) {
     if (got < 0) return HR_FILE_FOREIGN;
     total += (size_t)got;
-    held += (size_t)got;
+    for (; got > 0; got--, held++) {
+      if (text[held] == '\r') text[held] = '\n';
+    }
     for (const char *end; (end = memchr(text, '\n', held)) != NULL;) {
       uint32_t declared = take_line(text, (size_t)(end - text), profile);
       if (declared > version) version = declared;

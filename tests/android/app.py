@@ -14,7 +14,8 @@ AAR = harness.ROOT / "build/dist/headroom.aar"
 LIBRARIES = harness.BUILD / "programs/art"
 SOURCES = [JAVA / "Space.java", JAVA / "Storm.java", *Path(__file__).parent.glob("java/**/*.java"),
            *(harness.ROOT / "android/sample").glob("java/**/[PS]*.java"),
-           *(harness.ROOT / "tests/heap/app").rglob("*.java")]
+           *(harness.ROOT / "tests/heap/app").rglob("*.java"),
+           *(harness.ROOT / "tests/profile/app").glob("*.java")]
 
 
 @functools.cache

@@ -86,7 +86,7 @@ class Advise(ProfileTest):
 
     def test_profile_as_people_save_it(self):
         logged = "".join(f"01-02 13:03:36.997 32165 32165 I app: {line}\n" for line in PHONE.splitlines())
-        for text in ("\ufeff" + PHONE.replace("\n", "\r\n"), "My phone\n\n" + PHONE.strip(), logged,
+        for text in ("\ufeff" + PHONE.replace("\n", "\r\n"), PHONE.replace("\n", "\r"), "My phone\n\n" + PHONE.strip(), logged,
                      PHONE.replace("family", "FAMILY").replace("_kb", "_KB")):
             self.assertEqual(self.plan(text), self.plan(PHONE))
 

@@ -35,6 +35,7 @@ function(all_programs)
     native(pressure EXECUTABLE SOURCES pressure.c emulated_proc.c LIBRARIES ${headroom})
   endif()
   native(reporting EXECUTABLE SOURCES ${PROJECT_SOURCE_DIR}/tests/inspect/reporting.c LIBRARIES ${headroom})
+  native(on_bionic EXECUTABLE SOURCES ${PROJECT_SOURCE_DIR}/tests/profile/on_bionic.c LIBRARIES ${headroom})
   native(install_time EXECUTABLE SOURCES ${PROJECT_SOURCE_DIR}/bench/install_time.c LIBRARIES ${headroom})
 
   victim(now LINKER:-z,now,-z,relro)
