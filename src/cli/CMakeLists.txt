@@ -4,7 +4,7 @@ pkg_check_modules(CLI REQUIRED IMPORTED_TARGET jansson libzip ncursesw)
 # `headroom run` may itself start under a tight ulimit -v, so bin/headroom needs libc alone. It hands
 # every other command to a second program.
 file(GLOB shared_sources CONFIGURE_DEPENDS main.c terminal.c home.c run*.c ../inspect/*.c ../os/*.c)
-file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS *.c ../explain/*.c ../dex/*.c)
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS *.c ../base/*.c ../explain/*.c ../dex/*.c)
 list(REMOVE_ITEM tool_sources ${shared_sources} ${CMAKE_CURRENT_SOURCE_DIR}/forward.c)
 
 add_library(hr_cli_shared STATIC ${shared_sources}

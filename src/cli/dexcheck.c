@@ -45,8 +45,8 @@ struct command {
   enum hr_order orders;
   bool lists_all;
   const char *baseline_path;
-  HR_ARRAY(struct mapping_file) mappings;
-  HR_ARRAY(struct hr_artifact) artifacts;
+  HR_LIST(struct mapping_file) mappings;
+  HR_LIST(struct hr_artifact) artifacts;
   struct hr_baseline baseline;
 };
 

@@ -1,7 +1,7 @@
 // What to do about the limit that binds.
 #pragma once
 
-#include "explain/text.h"
+#include "base/text.h"
 #include "inspect/thread_limits.h"
 
 enum { HR_MOST_ADVICE = 8 };

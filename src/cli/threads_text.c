@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/terminal.h"
 #include "cli/threads_look.h"
-#include "explain/text.h"
 
 enum { MOST_BYSTANDERS = 10 };
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/top.h"
-#include "explain/text.h"
 
 enum { RECENT_EVENTS = 4 };
 

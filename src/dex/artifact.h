@@ -1,8 +1,8 @@
 // An artifact is one file that is shipped: a host, a plugin or a patch. It is compiled as a whole.
 #pragma once
 
-#include "dex/containers.h"
 #include "dex/dex_file.h"
+#include "dex/index.h"
 
 enum { HR_MAX_SUPERCLASSES = 256, HR_MAX_SUPERTYPES = 10000 };
 
@@ -39,8 +39,8 @@ struct hr_class {
 struct hr_artifact {
   const char *path;
   const struct hr_mapping *mapping; // or NULL
-  HR_ARRAY(struct hr_part) parts;   // in the order in which ART searches them
-  HR_ARRAY(char *) skipped;         // dex files in the archive that ART does not load
+  HR_LIST(struct hr_part) parts;    // in the order in which ART searches them
+  HR_LIST(char *) skipped;          // dex files in the archive that ART does not load
   struct hr_class *classes;
   size_t class_count, method_count;
   struct hr_index by_name;
@@ -86,7 +86,7 @@ struct hr_ancestor {
 
 // A class, then its superclasses, then all their interfaces. Starts zeroed and can be used again.
 struct hr_lineage {
-  HR_ARRAY(struct hr_ancestor) ancestors;
+  HR_LIST(struct hr_ancestor) ancestors;
   struct hr_index later; // the names of all but the first few
 };
 

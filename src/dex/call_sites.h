@@ -32,8 +32,8 @@ struct hr_called {
 
 // Starts zeroed.
 struct hr_call_sites {
-  HR_ARRAY(struct hr_called) called;
-  HR_ARRAY(struct hr_site) sites;
+  HR_LIST(struct hr_called) called;
+  HR_LIST(struct hr_site) sites;
   uint32_t *slots; // by method id and kind: one more than a position in `called`, or 0
 };
 

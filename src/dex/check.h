@@ -37,7 +37,7 @@ struct hr_dex_finding {
 };
 
 struct hr_dex_findings {
-  HR_ARRAY(struct hr_dex_finding) list;
+  HR_LIST(struct hr_dex_finding) list;
 };
 
 enum hr_level hr_level_of(enum hr_kind kind);

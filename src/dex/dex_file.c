@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "dex/containers.h"
+#include "dex/index.h"
 #include "dex/layout.h"
 
 enum { MAX_ULEB_BITS = 35, FIRST_METHOD_LIST = 2, MEMBER_LISTS = 4 };

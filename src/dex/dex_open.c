@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dex/containers.h"
 #include "dex/dex_file.h"
+#include "dex/index.h"
 #include "dex/layout.h"
 
 enum {

@@ -3,7 +3,7 @@
 
 #include <zip.h>
 
-#include "dex/containers.h"
+#include "dex/index.h"
 
 struct hr_dex_entry {
   const char *name; // lasts as long as the archive
@@ -12,7 +12,7 @@ struct hr_dex_entry {
 };
 
 struct hr_dex_entries {
-  HR_ARRAY(struct hr_dex_entry) list;
+  HR_LIST(struct hr_dex_entry) list;
 };
 
 // Every *.dex of the archive, in the order in which classes are looked up. Free list.items.

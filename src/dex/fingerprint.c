@@ -1,7 +1,7 @@
 #include "dex/fingerprint.h"
 
 #include "dex/bytecode.h"
-#include "dex/containers.h"
+#include "dex/index.h"
 
 // Kinds of encoded_value. A field's initial value is never an array or an annotation.
 enum {

@@ -27,7 +27,7 @@ struct reader {
 };
 
 struct jobs {
-  HR_ARRAY(struct job) list;
+  HR_LIST(struct job) list;
   uint64_t total_size;
   struct reader readers[HR_MAX_WORKERS]; // threads cannot share a handle of libzip's
 };

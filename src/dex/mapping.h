@@ -1,7 +1,7 @@
 // R8's and ProGuard's mapping.txt: the source's names for shrunk ones.
 #pragma once
 
-#include "dex/containers.h"
+#include "dex/index.h"
 
 struct hr_mapped_class {
   const char *source, *shrunk;
@@ -15,8 +15,8 @@ struct hr_mapped_member {
 
 // Starts zeroed.
 struct hr_mapping {
-  HR_ARRAY(struct hr_mapped_class) classes;
-  HR_ARRAY(struct hr_mapped_member) members;
+  HR_LIST(struct hr_mapped_class) classes;
+  HR_LIST(struct hr_mapped_member) members;
   struct hr_index by_shrunk_name;
 };
 

@@ -7,7 +7,7 @@
 #include "dex/mapping.h"
 
 struct text {
-  HR_ARRAY(char) chars;
+  HR_LIST(char) chars;
 };
 
 static void append(struct text *text, const char *more) {

@@ -20,8 +20,8 @@ struct hr_dex_report {
   const struct hr_artifact *artifacts;
   size_t artifact_count;
   enum hr_order orders;
-  HR_ARRAY(struct hr_dex_item) items;
-  HR_ARRAY(struct hr_dex_group) groups; // the worst first
+  HR_LIST(struct hr_dex_item) items;
+  HR_LIST(struct hr_dex_group) groups; // the worst first
   size_t by_level[HR_LEVEL_COUNT], accepted;
 };
 

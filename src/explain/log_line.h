@@ -1,7 +1,7 @@
 // Takes a log line apart: what a paste or a logger put in front, and what the program wrote.
 #pragma once
 
-#include "explain/text.h"
+#include "base/text.h"
 
 typedef enum {
   HR_LOG_BARE, // no logger's prefix

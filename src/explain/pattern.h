@@ -8,7 +8,7 @@
 //   %$  the end of the line, or a colon or quotation mark
 #pragma once
 
-#include "explain/text.h"
+#include "base/text.h"
 
 #define HR_UNLIMITED UINT64_MAX
 enum { HR_MOST_CAPTURES = 4 };

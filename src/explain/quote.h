@@ -1,7 +1,7 @@
 // A line of the input, kept as evidence.
 #pragma once
 
-#include "explain/text.h"
+#include "base/text.h"
 
 enum { HR_LONGEST_QUOTE = 1000, HR_LONGEST_NAME = 200 };
 enum {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "dex/bytecode.h"
-#include "dex/containers.h"
+#include "dex/index.h"
 #include "dex/layout.h"
 #include "dex/mapping.h"
 #include "support/unit.h"

@@ -1,6 +1,5 @@
-#include "explain/text.h"
+#include "base/text.h"
 
-#include <err.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,20 +8,6 @@
 #include <wchar.h>
 
 enum { LAST_CODE_POINT = 0x10ffff };
-
-void *hr_required(void *memory) {
-  if (memory == NULL) errx(2, "out of memory");
-  return memory;
-}
-
-void *hr_zeroed(size_t count, size_t size) { return hr_required(calloc(count ? count : 1, size)); }
-
-void *hr_list_grow(void *items, size_t count, size_t size) {
-  bool full = (count & (count - 1)) == 0; // the capacity is always a power of two
-  if (full) items = hr_required(reallocarray(items, count ? 2 * count : 1, size));
-  memset((char *)items + count * size, 0, size);
-  return items;
-}
 
 hr_text hr_text_of(const char *string) { return (hr_text){string, strlen(string)}; }
 

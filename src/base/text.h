@@ -1,9 +1,11 @@
-// Strings and lists. Where memory runs out, these end the program with status 2.
+// Strings for the command line. Where memory runs out, these end the program with status 2.
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "base/memory.h"
 
 // A piece of a line. It has no NUL.
 typedef struct {
@@ -30,21 +32,3 @@ typedef struct {
 } hr_number_text;
 hr_number_text hr_text_size(uint64_t bytes);
 hr_number_text hr_text_count(uint64_t count);
-
-// Gives `memory` back, unless an allocator returned NULL for it.
-void *hr_required(void *memory);
-
-// Zeroed memory for `count` items.
-void *hr_zeroed(size_t count, size_t size);
-
-// A list starts as zeros, and is freed by free(list.items).
-#define HR_LIST(type) \
-  struct {            \
-    type *items;      \
-    size_t count;     \
-  }
-// Appends a zeroed item, and gives its address.
-#define HR_APPEND(list)                                                           \
-  ((list).items = hr_list_grow((list).items, (list).count, sizeof *(list).items), \
-   &(list).items[(list).count++])
-void *hr_list_grow(void *items, size_t count, size_t size);

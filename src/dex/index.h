@@ -1,28 +1,11 @@
-// Growing arrays and a hash index for the dex checker. Without memory, the command ends.
+// Hashes and a hash index for the dex checker. Without memory, the command ends.
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "explain/text.h"
-
-// An array that starts zeroed and whose `items` is for free(). HR_PUSH may move the items. It
-// keeps its room when `count` is set back.
-#define HR_ARRAY(type)      \
-  struct {                  \
-    type *items;            \
-    size_t count, capacity; \
-  }
-#define HR_PUSH(array, ...)                                                                  \
-  do {                                                                                       \
-    if ((array).count == (array).capacity) {                                                 \
-      (array).items = hr_dex_grow((array).items, &(array).capacity, sizeof(*(array).items)); \
-    }                                                                                        \
-    (array).items[(array).count] = (__VA_ARGS__);                                            \
-    (array).count++;                                                                         \
-  } while (0)
-void *hr_dex_grow(void *items, size_t *capacity, size_t size) __attribute__((returns_nonnull));
+#include "base/text.h"
 
 // 64-bit hashes. Names and code whose hashes are equal are taken to be equal.
 static inline uint64_t hr_hash_mix(uint64_t hash, uint64_t word) {
@@ -40,7 +23,7 @@ struct hr_index_entry {
   uint32_t next; // one more than a position in `entries`, or 0
 };
 struct hr_index {
-  HR_ARRAY(struct hr_index_entry) entries;
+  HR_LIST(struct hr_index_entry) entries;
   uint32_t *buckets;
   size_t bucket_count;
 };

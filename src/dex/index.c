@@ -1,14 +1,7 @@
-#include "dex/containers.h"
+#include "dex/index.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { FIRST_CAPACITY = 16 };
-
-void *hr_dex_grow(void *items, size_t *capacity, size_t size) {
-  *capacity = *capacity ? *capacity * 2 : FIRST_CAPACITY;
-  return hr_required(reallocarray(items, *capacity, size));
-}
 
 uint64_t hr_hash_bytes(const void *bytes, size_t size) {
   const uint8_t *at = bytes;
