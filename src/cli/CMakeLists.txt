@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CLI REQUIRED IMPORTED_TARGET jansson libzip ncursesw)
+pkg_check_modules(CLI REQUIRED IMPORTED_TARGET jansson libdeflate libzip ncursesw)
 
 # `headroom run` may itself start under a tight ulimit -v, so bin/headroom needs libc alone. It hands
 # every other command to a second program.
