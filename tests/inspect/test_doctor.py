@@ -122,7 +122,7 @@ class Doctor(unittest.TestCase):
         for title, command in (("C", c(20, 256)), ("C with a buffer each", c(20, 256, "buffer")),
                                ("Python, default stacks", python(30, 0)), ("Python, 256K", python(30, 256)),
                                ("HotSpot -Xss256k", hotspot("256k")), ("HotSpot -Xss2m", hotspot("2m"))):
-            self.check(title, command, "map-count", "max_map_count", env=crowded(MAPPINGS_LEFT=1800))
+            self.check(title, command, "map-count", "max_map_count", env=crowded(MAPPINGS_LEFT=1800, MALLOC_ARENA_MAX=16))
 
     def test_descriptors_and_data(self):
         self.check("C with a descriptor each", c(20, 256, "descriptor"), "fd-limit", "RLIMIT_NOFILE", limits={"-n": 300})
