@@ -10,21 +10,22 @@ public final class Filler implements Runnable {
     while (true) LockSupport.park();
   }
 
-  private static int fill(int most) {
-    int count = 0;
+  /** It counts aloud, since a JVM at a limit may die where it should throw. */
+  private static void fill(int most, boolean aloud) {
     try {
-      for (; count < most; count++) new Thread(new Filler()).start();
+      for (int count = 1; count <= most; count++) {
+        new Thread(new Filler()).start();
+        if (aloud) System.out.println(count);
+      }
     } catch (OutOfMemoryError refused) {
-      return count;
+      Runtime.getRuntime().halt(0);
     }
-    return count;
   }
 
   public static void main(String[] arguments) throws IOException {
-    fill(Integer.parseInt(arguments[0]));
+    fill(Integer.parseInt(arguments[0]), false);
     System.out.println("ready");
-    if (System.in.read() >= 0)
-      System.out.println(fill(MOST_THREADS));
+    if (System.in.read() >= 0) fill(MOST_THREADS, true);
     Runtime.getRuntime().halt(0);
   }
 }

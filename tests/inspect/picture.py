@@ -20,8 +20,8 @@ RESET, BOLD, DIM, UNDERLINE, REVERSE = 0, 1, 2, 4, 7
 def capture():
     art = harness.Art(14)
     command = [art.dalvikvm, "-Xmx512m", "-cp", art.dex(HERE / "PushStorm.java"), "PushStorm"]
-    env = {"ART_PRELOAD": f"{harness.BUILD}/lib/headroom/i686/libheadroom-preload.so {harness.BUILD}/programs/libcrowd32.so",
-           "BALLAST_MB": 1600}
+    libraries = ("lib/headroom/i686/libheadroom-preload.so", "programs/libcrowd32.so")
+    env = {"ART_PRELOAD": " ".join(str(harness.BUILD / path) for path in libraries), "BALLAST_MB": 1600}
     with harness.storm(), started(*command, env=env) as app, \
             terminal([harness.HEADROOM, "top", "-d0.5", app.pid], COLUMNS, LINES) as screen:
         screen.screen_with("FAMILY")
@@ -46,11 +46,13 @@ def runs(lines):
 
 def shapes(lines):
     for y, x, text, style in runs(lines):
-        ink, paper = (COLOURS[style[key]] if style.get(key, 9) < 8 else usual for key, usual in ((30, INK), (40, PAPER)))
+        ink, paper = (COLOURS[style[key]] if style.get(key, 9) < 8 else usual for key,
+                      usual in ((30, INK), (40, PAPER)))
         ink, paper = (paper, ink) if REVERSE in style else (ink, paper)
         left, top = MARGIN + x * CELL_WIDTH, MARGIN + y * CELL_HEIGHT
         if text and paper != PAPER:
-            yield f'<rect x="{left:.1f}" y="{top}" width="{len(text) * CELL_WIDTH:.1f}" height="{CELL_HEIGHT}" fill="{paper}"/>'
+            yield (f'<rect x="{left:.1f}" y="{top}" width="{len(text) * CELL_WIDTH:.1f}" '
+                   f'height="{CELL_HEIGHT}" fill="{paper}"/>')
         marks = {BOLD: ' font-weight="bold"', DIM: ' opacity=".6"', UNDERLINE: ' text-decoration="underline"'}
         for words in re.finditer(r"\S+(?: \S+)*", text):
             yield (f'<text x="{left + words.start() * CELL_WIDTH:.1f}" y="{top + 14}" fill="{ink}" '

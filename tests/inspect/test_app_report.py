@@ -19,7 +19,8 @@ app.SOURCES += [HERE / "ReportingApp.java"]
 class AppReport(CycleCase):
     def run_app(self, version, scene, env):
         libraries = f"{app.LIBRARIES}:{harness.Art(version).jni_library('monitors', HERE / 'monitors.c')}"
-        return app.run(version, "ReportingApp", scene, flags=["-Xint", "-Xcheck:jni"], libraries=libraries, env=env).stdout
+        return app.run(version, "ReportingApp", scene, flags=["-Xint", "-Xcheck:jni"], libraries=libraries,
+                       env=env).stdout
 
     def test_a_deadlock_with_the_main_thread(self):
         for version in harness.ART_VERSIONS:

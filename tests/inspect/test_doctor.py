@@ -36,7 +36,7 @@ def python(first, stack_kb):
 
 
 def hotspot(stack, first=40, java="java"):
-    return [java, "-Xmx64m", f"-Xss{stack}", "-XX:-UsePerfData",
+    return [java, "-Xmx64m", f"-Xss{stack}", "-XX:-UsePerfData", "-XX:+SuppressFatalErrorMessage",
             "-XX:ReservedCodeCacheSize=32m", f"-XX:ErrorFile={FOLDER}/hs_err.log", "-cp", FOLDER, "Filler", first]
 
 
@@ -53,9 +53,7 @@ class Doctor(unittest.TestCase):
                 harness.run(["prlimit", "--pid", subject.pid, f"--as={used + room}"], check=True)
             report = ask("doctor", subject.pid)
             with harness.storm():
-                real = int(subject.carry_on())
-                subject.kill()
-                subject.wait()
+                real = int(re.findall(rb"^\d+$", subject.communicate(b"\n", timeout=120)[0], re.M)[-1])
             predicted = report["threads_left"]
             print(f"| {limit} | {title} | {predicted} | {real} | {predicted / real - 1:+.1%} |", flush=True)
             self.assertEqual(report["binding"], binding)
@@ -71,7 +69,8 @@ class Doctor(unittest.TestCase):
 
     def test_address_limit(self):
         def check(title, command, kilobytes, **options):
-            return self.check(title, command, "address-space", "RLIMIT_AS", limits={"-v": kilobytes, "-s": 8192}, **options)
+            return self.check(title, command, "address-space", "RLIMIT_AS", limits={"-v": kilobytes, "-s": 8192},
+                              **options)
         check("C, default stacks", c(4, 0), 2_000_000)
         check("C, no threads yet", c(0, 0), 1_000_000)
         check("C, 256K", c(20, 256), 200_000)
@@ -122,10 +121,12 @@ class Doctor(unittest.TestCase):
         for title, command in (("C", c(20, 256)), ("C with a buffer each", c(20, 256, "buffer")),
                                ("Python, default stacks", python(30, 0)), ("Python, 256K", python(30, 256)),
                                ("HotSpot -Xss256k", hotspot("256k")), ("HotSpot -Xss2m", hotspot("2m"))):
-            self.check(title, command, "map-count", "max_map_count", env=crowded(MAPPINGS_LEFT=1800, MALLOC_ARENA_MAX=16))
+            self.check(title, command, "map-count", "max_map_count",
+                       env=crowded(MAPPINGS_LEFT=1800, MALLOC_ARENA_MAX=16))
 
     def test_descriptors_and_data(self):
-        self.check("C with a descriptor each", c(20, 256, "descriptor"), "fd-limit", "RLIMIT_NOFILE", limits={"-n": 300})
+        self.check("C with a descriptor each", c(20, 256, "descriptor"), "fd-limit", "RLIMIT_NOFILE",
+                   limits={"-n": 300})
         self.check("C", c(20, 1024), "address-space", "RLIMIT_DATA", limits={"-d": 300_000})
 
     def test_the_command_that_it_gives_works(self):
@@ -151,7 +152,8 @@ class Doctor(unittest.TestCase):
 
     def test_another_users_process_still_has_limits(self):
         with started(*c(4, 0), limits={"-v": 1_000_000, "-s": 8192}) as subject:
-            result = harness.run([FOLDER / "bin/headroom", "doctor", "--json", subject.pid], check=True, **as_user(spare_uid()))
+            result = harness.run([FOLDER / "bin/headroom", "doctor", "--json", subject.pid], check=True,
+                                 **as_user(spare_uid()))
             report = json.loads(result.stdout)
             self.assertEqual([note["id"] for note in report["notes"]], ["no-permission"])
             self.assertEqual(report["threads_left"], int(subject.carry_on()))

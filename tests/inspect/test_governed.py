@@ -36,7 +36,8 @@ class Governed(unittest.TestCase):
         """The program and the options that run it as a user to whom a non-dumpable process is closed."""
         options = as_user(spare_uid()) if os.geteuid() == 0 else {}
         self.folder.chmod(0o777)
-        shutil.copy(harness.BUILD / "lib/headroom" / ("i686" if bits == 32 else "x86_64") / "libheadroom.so", self.folder)
+        shutil.copy(harness.BUILD / "lib/headroom" / ("i686" if bits == 32 else "x86_64") / "libheadroom.so",
+                    self.folder)
         return shutil.copy(program("governed_app", bits), self.folder), options
 
     def assert_push_family(self, report, count, bits):
@@ -72,7 +73,8 @@ class Governed(unittest.TestCase):
                 text = harness.run([HEADROOM, "threads", subject.pid], check=True).stdout
                 self.assertRegex(text, r"created by deliver\S* in governed_app\d\d, to run push_handler")
                 self.assertRegex(text, r"Leak: forgotten-# has 3 threads that exited")
-                self.assertRegex(harness.run([HEADROOM, "top", "-n1", subject.pid]).stdout, r"s ago  (trim|smaller) .*push-#")
+                self.assertRegex(harness.run([HEADROOM, "top", "-n1", subject.pid]).stdout,
+                                 r"s ago  (trim|smaller) .*push-#")
 
     def test_musl_from_outside(self):
         with started(*governed([program("filler", "_musl"), 4, 0])) as subject:
@@ -123,7 +125,8 @@ class Governed(unittest.TestCase):
 
     def test_a_file_for_each_process(self):
         harness.run(governed(["sh", "-c", '"$0"; "$0"', *app()], "--report", self.folder / "%p.json"), check=True)
-        self.assertEqual([path.stem == str(json.loads(path.read_text())["pid"]) for path in self.folder.iterdir()], [True] * 2)
+        self.assertEqual([path.stem == str(json.loads(path.read_text())["pid"]) for path in self.folder.iterdir()],
+                         [True] * 2)
 
     def test_the_file_at_the_final_failure(self):
         for bits in (64, 32):
@@ -143,7 +146,8 @@ class Governed(unittest.TestCase):
         env = {"INSTALL": 1, "HEADROOM_REPORT": self.file, "LD_LIBRARY_PATH": self.folder}
         harness.run([path, "die"], env=env, limits={"-u": 50}, **as_user(spare_uid()))
         report = self.saved()
-        self.assertEqual((report["failure"]["cause"], report["binding"], report["threads_left"]), ("task-limit", "task-limit", 0))
+        self.assertEqual((report["failure"]["cause"], report["binding"], report["threads_left"]),
+                         ("task-limit", "task-limit", 0))
 
     def test_the_file_when_not_one_page_is_left(self):
         for bits in (64, 32):
@@ -151,8 +155,10 @@ class Governed(unittest.TestCase):
                 result = harness.run(governed(app("no-memory", bits=bits), "--no-elastic", "--report", self.file),
                                      limits={"-v": 400_000, "-s": 1024})
                 report = self.saved()
-                self.assertEqual((result.returncode, report["failure"]["call"], note_ids(report)), (3, "malloc", ["partial"]))
-                self.assertEqual((report["thread_count"], report["binding"], report["threads_left"]), (206, "address-space", 0))
+                self.assertEqual((result.returncode, report["failure"]["call"], note_ids(report)),
+                                 (3, "malloc", ["partial"]))
+                self.assertEqual((report["thread_count"], report["binding"], report["threads_left"]),
+                                 (206, "address-space", 0))
                 self.assert_push_family(report, 205, bits)
 
     def test_a_report_that_cannot_be_written_harms_nothing(self):

@@ -63,7 +63,8 @@ class Threads(unittest.TestCase):
     def test_control_characters_never_reach_the_terminal(self):
         with started(program("waiters"), "names", *HOSTILE_NAMES) as subject:
             report = threads_once(subject.pid, len(HOSTILE_NAMES), "futex")
-            self.assertLessEqual({name.decode(errors="replace") for name in HOSTILE_NAMES}, set(by_name(report["threads"])))
+            self.assertLessEqual({name.decode(errors="replace") for name in HOSTILE_NAMES},
+                                 set(by_name(report["threads"])))
             for words in (["threads", "--all"], ["threads", "--json"], ["top", "-n1"], ["doctor"]):
                 text = subprocess.check_output([HEADROOM, *words, str(subject.pid)]).decode()
                 self.assertTrue(text.replace("\n", "").isprintable(), text)
@@ -83,7 +84,8 @@ class Threads(unittest.TestCase):
         """It is killed once `threads` is seen reading its threads. On a busy machine that may be too late."""
         for _ in range(20):
             with started(program("waiters"), "pool", 800, limits={"-s": 64}) as subject, \
-                    subprocess.Popen(["nice", HEADROOM, "threads", "--json", str(subject.pid)], stdout=subprocess.PIPE) as reader:
+                    subprocess.Popen(["nice", HEADROOM, "threads", "--json", str(subject.pid)],
+                                     stdout=subprocess.PIPE) as reader:
                 deadline = time.monotonic() + 1
                 while time.monotonic() < deadline and not os.path.exists(f"/proc/{reader.pid}/fd/4"):
                     continue
@@ -105,7 +107,8 @@ class Threads(unittest.TestCase):
             text = harness.run([headroom, "threads", subject.pid], check=True, **user).stdout
             self.assertRegex(text, r"\npool-#-thread-# +5 +- +- +waiting\n")
             self.assertIn("another user's", text)
-            self.assertIn("pool-#-thread-#", harness.run([headroom, "top", "-n1", subject.pid], check=True, **user).stdout)
+            self.assertIn("pool-#-thread-#",
+                          harness.run([headroom, "top", "-n1", subject.pid], check=True, **user).stdout)
 
     def test_bad_usage(self):
         for words, message in ((["threads"], "needs a PID"), (["threads", "nginx"], "'nginx' is not a PID"),
