@@ -19,26 +19,27 @@ LIBRARIES = 300
 RUNS = 9
 
 
-def threads(version: int, *arguments: object, **options: object) -> int:
+def storm(version: int, *arguments: object, **env: object) -> tuple[int, bool]:
+    """The threads held, and whether ART ended well. It logs nothing: its last words take a minute."""
     with harness.storm():
-        return fields(app.run(version, *arguments, *STORM, **options))["threads"]
+        result = app.run(version, *arguments, *STORM, env={"ANDROID_LOG_TAGS": "*:s", **env}, check=False)
+    return fields(result).get("threads", 0), result.returncode == 0
 
 
-def baseline(version: int, **env: object) -> int:
-    """Without Headroom, ART may abort once it is full; quietly, since its report takes a minute."""
-    return threads(version, env={"ANDROID_LOG_TAGS": "*:s", **env}, check=False)
+def installed(version: int, baseline: int, name: str, *options: str) -> str:
+    threads, clean = storm(version, "Installed", "heap=off", *options)
+    return f"{threads} ({threads / baseline:.2f}x {name})" if clean and baseline else "aborted"
 
 
 def storms() -> None:
-    print("| ART | Stock | Halved | `Headroom.install` | Fixed at 512K, no ladder |")
+    print("| ART | Stock | Halved | `Headroom.install`, stacks only | Fixed at 512K, no ladder |")
     print("|---|---|---|---|---|")
     for version in harness.ART_VERSIONS:
-        stock = baseline(version)
-        halved = baseline(version, ART_PRELOAD=HALVED)
-        installed = threads(version, "Installed", "heap=off")
-        fixed = threads(version, "Installed", "stack-size=512K", "elastic=off", "heap=off")
-        print(f"| {version} | {stock} | {halved} "
-              f"| {installed} ({installed / halved:.2f}x halved) | {fixed} ({fixed / stock:.2f}x stock) |")
+        stock, _ = storm(version)
+        halved, _ = storm(version, ART_PRELOAD=HALVED)
+        elastic = installed(version, halved, "halved")
+        fixed = installed(version, stock, "stock", "stack-size=512K", "elastic=off")
+        print(f"| {version} | {stock} | {halved} | {elastic} | {fixed} |")
 
 
 def copies(library: Path, folder: str) -> list[Path]:
