@@ -6,6 +6,11 @@ set_target_properties(headroom_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJ
 target_compile_options(hr_flags_native INTERFACE -Oz -flto -g)
 if(ANDROID_ABI STREQUAL armeabi-v7a) # it must stay within 96 KB, and unwinds by its tables
   target_compile_options(hr_flags_native INTERFACE -fomit-frame-pointer -fstack-protector)
+  # No other library's code runs above these files' frames.
+  get_target_property(leaves hr_core_native SOURCES)
+  list(FILTER leaves EXCLUDE REGEX "/src/(os|art)/|/governor/(create|planner|park|lifecycle)")
+  set_property(SOURCE ${leaves} TARGET_DIRECTORY hr_core_native APPEND PROPERTY
+    COMPILE_OPTIONS -fno-unwind-tables -fno-asynchronous-unwind-tables)
 endif()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(headroom_native PRIVATE -Oz -flto

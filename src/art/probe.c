@@ -26,24 +26,27 @@ static void *witness(void *vm) {
   return vm;
 }
 
-static bool run_witness(size_t stack) {
+static bool run_witnesses(void) {
+  enum { WITNESSES = 2 };
   pthread_attr_t attributes;
-  pthread_t thread;
-  void *attached = NULL;
+  pthread_t threads[WITNESSES];
+  size_t started = 0, attached = 0;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack);
-  if (pthread_create(&thread, &attributes, witness, hr_java_vm()) == 0) {
-    pthread_join(thread, &attached);
+  for (; started < WITNESSES; started++) {
+    pthread_attr_setstacksize(&attributes, (256 + 128 * started) * HR_KB);
+    if (pthread_create(&threads[started], &attributes, witness, hr_java_vm()) != 0) break;
   }
   pthread_attr_destroy(&attributes);
-  return attached != NULL;
+  for (void *result = NULL; started > 0; attached += result != NULL) {
+    pthread_join(threads[--started], &result);
+  }
+  return attached == WITNESSES;
 }
 
 const char *hr_art_probe(void) {
   static bool done;
   static char sentence[96];
-  // The smaller one first: glibc might give the second the stack of the first.
-  done = done || (run_witness(256 * HR_KB) && run_witness(384 * HR_KB));
+  done = done || run_witnesses();
   if (!done) return "no thread could be started to examine ART";
   if (hr_art_layout_failure() == NULL) return NULL;
   snprintf(sentence, sizeof sentence, "this ART cannot be verified: %s", hr_art_layout_failure());
