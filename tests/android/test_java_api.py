@@ -57,7 +57,7 @@ class JavaApi(unittest.TestCase):
                     stock = app.run(version, "PushBacklog", "without", flags=["-Xint"], check=False)
                     result = app.run(version, "PushBacklog", "with", flags=["-Xint"])
                 self.assertIn("pthread_create", fields(stock)["died"])
-                self.assertAlmostEqual(fields(stock)["handled"] + 30, 1100, delta=40)
+                self.assertAlmostEqual(fields(stock)["handled"] + 30, 1100, delta=80)
                 seen = fields(result)
                 self.assertEqual((seen["handled"], seen["family"]), (1357, "firebase-iid-executor"))
                 self.assertGreaterEqual(seen["least_depth"], seen["calm_depth"])

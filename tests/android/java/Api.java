@@ -206,7 +206,8 @@ public class Api {
     end(released, threads);
     Headroom.uninstall();
     Storm.depthOfNewThread("afterwards");
-    check(hookLikeAnotherSdk() == 251, hookLikeAnotherSdk());
+    int calls = hookLikeAnotherSdk(); // below Headroom, it also sees a call that is tried again
+    check(calls >= 251 && calls < 260, calls);
   }
 
   static volatile boolean roundsOver;

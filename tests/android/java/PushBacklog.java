@@ -25,6 +25,7 @@ public class PushBacklog {
     try {
       storm.deliver();
     } catch (OutOfMemoryError e) {
+      Thread.sleep(200); // for the threads that did start
       System.out.println("handled=" + storm.getHandled() + "\ndied=" + e.getMessage());
       Runtime.getRuntime().halt(1);
     }
