@@ -15,7 +15,8 @@ public final class Filler implements Runnable {
     try {
       for (int count = 1; count <= most; count++) {
         new Thread(new Filler()).start();
-        if (aloud) System.out.println(count);
+        if (aloud)
+          System.out.println(count);
       }
     } catch (OutOfMemoryError refused) {
       Runtime.getRuntime().halt(0);
@@ -25,7 +26,8 @@ public final class Filler implements Runnable {
   public static void main(String[] arguments) throws IOException {
     fill(Integer.parseInt(arguments[0]), false);
     System.out.println("ready");
-    if (System.in.read() >= 0) fill(MOST_THREADS, true);
+    if (System.in.read() >= 0)
+      fill(MOST_THREADS, true);
     Runtime.getRuntime().halt(0);
   }
 }
