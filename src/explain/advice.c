@@ -1,16 +1,13 @@
 // What to do about a finding, whether Headroom would help, and how to decide what is still open.
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "explain/finding.h"
+#include "governor/defaults.h"
 
-#define MB ((uint64_t)1 << 20)
-
-// Headroom's defaults: the floors of stacks, and what a clamp leaves of ART's doubled heap.
-static const uint64_t least_stack = MB / 8, least_python_stack = 2624 * (MB / 1024);
-static const uint64_t least_main_space = 2 * (192 * MB);
-static const uint64_t arena_size = 64 * MB, worthwhile_gain = 32 * MB;
+static const uint64_t arena_size = 64 * HR_MB, worthwhile_gain = 32 * HR_MB;
 
 enum {
   ANDROID,
@@ -28,80 +25,82 @@ enum {
 #define IN(runtime) ON(FIRST_RUNTIME + HR_RUNTIME_##runtime)
 
 static const struct {
-  hr_cause cause;
+  hr_fault cause;
   unsigned needs;
   const char *text;
 } advice[] = {
-#define ADVICE(cause, needs, text) {HR_CAUSE_##cause, needs, text},
+#define ADVICE(cause, needs, text) {HR_FAULT_##cause, needs, text},
 #include "explain/advice.def"
 };
 
 static const struct {
   hr_help help;
   const char *reason;
-} helps[HR_CAUSE_COUNT] = {
-    [HR_CAUSE_UNDECIDED] =
+} helps[HR_FAULT_COUNT] = {
+    [HR_FAULT_UNDECIDED] =
         {HR_HELP_MAYBE,
          "Only if addresses ran out. Either way, it names the cause when the call fails."},
-    [HR_CAUSE_ADDRESS_SPACE] =
+    [HR_FAULT_ADDRESS_SPACE] =
         {HR_HELP_YES,
          "It takes back reserved and unused addresses inside the call that would fail."},
-    [HR_CAUSE_FRAGMENTATION] = {HR_HELP_MAYBE,
+    [HR_FAULT_FRAGMENTATION] = {HR_HELP_MAYBE,
                                 "It can start threads on smaller stacks. A large request fits only "
                                 "if the Java heap's or WebView's reservation can be released."},
-    [HR_CAUSE_TASK_LIMIT] =
+    [HR_FAULT_TASK_LIMIT] =
         {HR_HELP_NO,
          "It cannot lift a task limit, though `headroom threads PID` shows which family grows."},
-    [HR_CAUSE_MAP_COUNT] = {HR_HELP_NO, "A smaller stack takes as many mappings."},
-    [HR_CAUSE_FD_LIMIT] = {HR_HELP_NO, "It frees addresses, not descriptors."},
-    [HR_CAUSE_COMMIT_LIMIT] =
+    [HR_FAULT_MAP_COUNT] = {HR_HELP_NO, "A smaller stack takes as many mappings."},
+    [HR_FAULT_FD_LIMIT] = {HR_HELP_NO, "It frees addresses, not descriptors."},
+    [HR_FAULT_COMMIT_LIMIT] =
         {HR_HELP_MAYBE,
          "If stacks are what is committed, `headroom run --stack-size` makes them smaller."},
-    [HR_CAUSE_SECCOMP] = {HR_HELP_NO, "The filter forbids the call, whatever its size."},
-    [HR_CAUSE_JAVA_HEAP] =
+    [HR_FAULT_SECCOMP] = {HR_HELP_NO, "The filter forbids the call, whatever its size."},
+    [HR_FAULT_JAVA_HEAP] =
         {HR_HELP_NO, "It frees addresses, not Java objects, and a clamped heap fills sooner."},
-    [HR_CAUSE_STACK_OVERFLOW] = {HR_HELP_NO, "It never makes a stack larger than was asked for."},
-    [HR_CAUSE_DEADLOCK] =
+    [HR_FAULT_STACK_OVERFLOW] = {HR_HELP_NO, "It never makes a stack larger than was asked for."},
+    [HR_FAULT_DEADLOCK] =
         {HR_HELP_NO,
          "It cannot break a cycle, though `headroom threads PID` finds one in a live process."},
-    [HR_CAUSE_CROSSED_DEX] = {HR_HELP_YES,
+    [HR_FAULT_CROSSED_DEX] = {HR_HELP_YES,
                               "`headroom dexcheck` finds duplicate classes before release."},
 };
 
-static void add_gain(hr_finding *finding, const char *rung, const char *label, uint64_t used,
-                     uint64_t kept) {
-  if (used > kept) *HR_APPEND(finding->gains) = (hr_gain){rung, label, used - kept};
+// `floor` ends the label, unless it is 0.
+static void add_gain(hr_finding *finding, const char *rung, const char *label, uint64_t floor,
+                     uint64_t used, uint64_t kept) {
+  if (used <= kept) return;
+  hr_gain *gain = HR_APPEND(finding->gains);
+  *gain = (hr_gain){.rung = rung, .bytes = used - kept};
+  snprintf(gain->label, sizeof gain->label, "%s%s", label, floor ? hr_text_size(floor).text : "");
 }
 
 // These remember their stacks' bounds, so Headroom leaves those stacks alone.
-static bool keeps_its_stacks(hr_runtime runtime) {
+static bool keeps_its_stacks(hr_runtime_kind runtime) {
   return runtime == HR_RUNTIME_HOTSPOT || runtime == HR_RUNTIME_GO || runtime == HR_RUNTIME_NODE;
 }
 
 static void estimate_gains(hr_finding *finding) {
   const hr_address_space *space = &finding->process->map->space;
-  const hr_fact *threads = hr_process_fact(finding->process, HR_FACT_THREADS);
+  const hr_clue *threads = hr_process_clue(finding->process, HR_CLUE_THREADS);
   uint64_t live = space->thread_stacks, stack_bytes = space->thread_stack_bytes;
   if (threads && threads->value > 0 &&
       threads->value < live - live / 8) { // the count of stacks is rough
     uint64_t dead_bytes = stack_bytes / live * (live - threads->value);
-    add_gain(finding, "unused", "unmap the stacks of dead threads", dead_bytes, 0);
+    add_gain(finding, "unused", "unmap the stacks of dead threads", 0, dead_bytes, 0);
     stack_bytes -= dead_bytes;
     live = threads->value;
   }
-  if (finding->runtime == HR_RUNTIME_PYTHON) {
-    add_gain(finding, "trim", "trim waiting threads' stacks to 2,624 KB", stack_bytes,
-             live * least_python_stack);
-  } else if (!keeps_its_stacks(finding->runtime)) {
-    add_gain(finding, "trim", "trim waiting threads' stacks to 128 KB", stack_bytes,
-             live * least_stack);
+  if (!keeps_its_stacks(finding->runtime)) {
+    uint64_t floor = finding->runtime == HR_RUNTIME_PYTHON ? HR_PYTHON_FLOOR : HR_DEFAULT_MIN_STACK;
+    add_gain(finding, "trim", "trim waiting threads' stacks to ", floor, stack_bytes, live * floor);
   }
-  add_gain(finding, "heap", "clamp the Java heap to 192 MB", space->java_main_space,
-           least_main_space);
+  add_gain(finding, "heap", "clamp the Java heap to ", HR_DEFAULT_HEAP_FLOOR,
+           space->java_main_space, 2 * HR_DEFAULT_HEAP_FLOOR); // ART reserves it twice
   if (!space->webview_loaded) {
-    add_gain(finding, "webview", "release WebView's reservation", space->webview_reserved, 0);
+    add_gain(finding, "webview", "release WebView's reservation", 0, space->webview_reserved, 0);
   }
-  add_gain(finding, "arenas", "keep malloc to two arenas", space->used[HR_USE_ARENAS], arena_size);
+  add_gain(finding, "arenas", "keep malloc to two arenas", 0, space->used[HR_USE_ARENAS],
+           arena_size);
 }
 
 static void judge_help(hr_finding *finding, unsigned situation) {
@@ -113,10 +112,10 @@ static void judge_help(hr_finding *finding, unsigned situation) {
   if (situation & ON(LOADED_TWICE)) {
     finding->help = HR_HELP_NO;
     reason = "`headroom dexcheck` compares different files, and cannot see one loaded twice.";
-  } else if (finding->cause == HR_CAUSE_UNDECIDED &&
-             !(finding->candidates & HR_ONLY(HR_CAUSE_ADDRESS_SPACE))) {
+  } else if (finding->cause == HR_FAULT_UNDECIDED &&
+             !(finding->candidates & HR_ONLY(HR_FAULT_ADDRESS_SPACE))) {
     reason = "Addresses did not simply run out, but it names the cause when a thread is refused.";
-  } else if (finding->cause != HR_CAUSE_ADDRESS_SPACE) {
+  } else if (finding->cause != HR_FAULT_ADDRESS_SPACE) {
     // The table's answer stands.
   } else if (finding->survived) {
     reason = "It did: the call went on.";
@@ -151,7 +150,7 @@ static char *deciding_command(const hr_finding *finding) {
         "adb shell 'run-as PACKAGE sh -c \"cd /proc/$(pidof PACKAGE); cat status limits maps\"' > "
         "proc.txt");
   }
-  if (hr_process_fact(finding->process, HR_FACT_SIZE_LIMIT) && finding->process->map) {
+  if (hr_process_clue(finding->process, HR_CLUE_SIZE_LIMIT) && finding->process->map) {
     return hr_text_format("headroom doctor --json PID > proc.txt");
   }
   return hr_text_format(
@@ -167,7 +166,7 @@ static unsigned situation_of(const hr_finding *finding) {
   bool many = process->map ? process->map->space.used[HR_USE_STACKS] > process->map->space.total / 8
                            : finding->first && finding->first->message->of_thread;
   if (many) situation |= ON(THREADS);
-  if (finding->cause == HR_CAUSE_CROSSED_DEX && finding->first) {
+  if (finding->cause == HR_FAULT_CROSSED_DEX && finding->first) {
     situation |= ON(hr_sighting_is_one_dex_twice(finding->first) ? LOADED_TWICE : DUPLICATE_CLASS);
   }
   return situation;
@@ -184,7 +183,7 @@ static char *dexcheck_advice(char *const *parts) {
 void hr_finding_advise(hr_finding *finding) {
   const hr_map *map = finding->process ? finding->process->map : NULL;
   if (map && !map->is_summary) estimate_gains(finding);
-  if (finding->process == NULL || finding->cause == HR_CAUSE_NONE) return;
+  if (finding->process == NULL || finding->cause == HR_FAULT_NONE) return;
   unsigned situation = situation_of(finding);
   if (finding->first && (situation & ON(DUPLICATE_CLASS)))
     *HR_APPEND(finding->advice) = dexcheck_advice(finding->first->parts);
@@ -197,9 +196,9 @@ void hr_finding_advise(hr_finding *finding) {
     *HR_APPEND(finding->advice) = hr_text_format(
         "To %s, run this as the process nears its failure, and give proc.txt to `headroom explain` "
         "with the log of that run: %s",
-        finding->cause == HR_CAUSE_UNDECIDED ? "decide" : "be sure", finding->command);
+        finding->cause == HR_FAULT_UNDECIDED ? "decide" : "be sure", finding->command);
   }
-  if (finding->cause == HR_CAUSE_UNDECIDED && !finding->on_android) {
+  if (finding->cause == HR_FAULT_UNDECIDED && !finding->on_android) {
     *HR_APPEND(finding->advice) = hr_text_format(
         "Or start it with `headroom run --observe -- COMMAND`, which names the cause as the call "
         "fails.");

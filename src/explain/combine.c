@@ -40,7 +40,7 @@ static void join_by_pid(hr_process **processes, size_t count) {
   }
 }
 
-static bool may_suffer(const hr_process *process, hr_causes causes) {
+static bool may_suffer(const hr_process *process, hr_faults causes) {
   for (size_t i = 0; i < process->sightings.count; i++) {
     if (process->sightings.items[i].causes & causes) return true;
   }

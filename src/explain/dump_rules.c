@@ -121,24 +121,24 @@ static void renew_pid(hr_reader *reader, const hr_captures *found, unsigned unus
   hr_record_renew_pid(reader->record, found->pid, found->texts[0]);
 }
 
-static void set_value(hr_reader *reader, hr_fact_kind kind, uint64_t value) {
-  hr_process_set_fact(hr_reader_process(reader), kind, value, hr_reader_quote(reader));
+static void set_value(hr_reader *reader, hr_clue_kind kind, uint64_t value) {
+  hr_process_set_clue(hr_reader_process(reader), kind, value, hr_reader_quote(reader));
 }
 
 // In a log, such a figure may be of any process, or of none.
-static void set_fact(hr_reader *reader, const hr_captures *found, unsigned kind) {
+static void set_clue(hr_reader *reader, const hr_captures *found, unsigned kind) {
   bool in_logged_dump = reader->dump.process && reader->dump.writer == reader->line.pid;
   if (hr_reader_line_is_bare(reader) || in_logged_dump) set_value(reader, kind, found->numbers[0]);
 }
 
-static void set_own_fact(hr_reader *reader, const hr_captures *found, unsigned kind) {
+static void set_own_clue(hr_reader *reader, const hr_captures *found, unsigned kind) {
   set_value(reader, kind, found->numbers[0]);
 }
 
 static void set_group_tasks(hr_reader *reader, const hr_captures *found, unsigned unused) {
   (void)unused;
-  set_value(reader, HR_FACT_GROUP_TASKS, found->numbers[0]);
-  set_value(reader, HR_FACT_GROUP_TASK_LIMIT, found->numbers[1]);
+  set_value(reader, HR_CLUE_GROUP_TASKS, found->numbers[0]);
+  set_value(reader, HR_CLUE_GROUP_TASK_LIMIT, found->numbers[1]);
 }
 
 // Descriptors are handed out lowest first, so the highest shows how many were ever open at once.
@@ -173,19 +173,19 @@ const hr_line_rule hr_dump_rules[] = {
     {"+++ +++ +++ +++", close_section, XCRASH_THREADS},
     {"memory info:", close_section, XCRASH},
     {"memory map", close_section, TOMBSTONE},
-    {"memory map (%n entr", set_fact, HR_FACT_MAPPINGS},
+    {"memory map (%n entr", set_clue, HR_CLUE_MAPPINGS},
     {"pid: %p, %stid: %d, name: %t>>> %t <<<", name_crashed_process, 1},
     {"pid: %p, %stid: %d, name: %t>>> ", add_native_thread, 0},
     {"pid: %p%_>>> %t <<<", name_crashed_process, 0},
-    {"ABI: '%t'", set_bits, HR_FACT_BITS},
-    {"fd %n: ", count_fd, HR_FACT_FDS},
-    {"(number of FDs: %n)", set_fact, HR_FACT_FDS},
+    {"ABI: '%t'", set_bits, HR_CLUE_BITS},
+    {"fd %n: ", count_fd, HR_CLUE_FDS},
+    {"(number of FDs: %n)", set_clue, HR_CLUE_FDS},
 
     // ANR traces and bugreports
     {"----- pid %p at ", start_trace, TRACE},
     {"----- end %d", close_section, TRACE},
     {"Cmd line: %t", set_name, 0},
-    {"DALVIK THREADS (%n)", set_own_fact, HR_FACT_JAVA_THREADS},
+    {"DALVIK THREADS (%n)", set_own_clue, HR_CLUE_JAVA_THREADS},
     {"== dumpstate: ", start_bugreport_section, true},
     {"------ %s) ------", start_bugreport_section, false},
     {"------ %s (/proc/%p/", start_bugreport_section, false},
@@ -201,44 +201,44 @@ const hr_line_rule hr_dump_rules[] = {
     {"# A fatal error has been detected by the Java", start_hs_err, 0},
     {"# There is insufficient memory for the Java", start_hs_err, 0},
     {"#%_%s, pid=%p, tid=", set_bare_pid, 0},
-    {"# Java VM: %t VM (", set_bits, HR_FACT_BITS},
+    {"# Java VM: %t VM (", set_bits, HR_CLUE_BITS},
     {"---------------  T H R E A D", open_section, HS_ERR},
     {"vm_info: ", close_section, HS_ERR},
     {"Heap address: %h, size: %n", set_java_heap, 0},
-    {"Total number of mappings: %n", set_fact, HR_FACT_MAPPINGS},
-    {"rlimit%s STACK %n", set_fact, HR_FACT_STACK_LIMIT},
-    {"rlimit%s NPROC %n", set_fact, HR_FACT_USER_TASK_LIMIT},
-    {"rlimit%s NOFILE %n", set_fact, HR_FACT_FD_LIMIT},
-    {"rlimit%s AS %n", set_fact, HR_FACT_SIZE_LIMIT},
-    {"Virtual Size: %kK", set_fact, HR_FACT_SIZE},
-    {"Virtual Size: %s(peak: %kK", set_fact, HR_FACT_PEAK_SIZE},
-    {"/proc/sys/kernel/threads-max%s: %n", set_fact, HR_FACT_SYSTEM_TASK_LIMIT},
-    {"/proc/sys/vm/max_map_count%s: %n", set_fact, HR_FACT_MAPPING_LIMIT},
-    {"maximum number of tasks: %n", set_fact, HR_FACT_GROUP_TASK_LIMIT},
-    {"current number of tasks: %n", set_fact, HR_FACT_GROUP_TASKS},
+    {"Total number of mappings: %n", set_clue, HR_CLUE_MAPPINGS},
+    {"rlimit%s STACK %n", set_clue, HR_CLUE_STACK_LIMIT},
+    {"rlimit%s NPROC %n", set_clue, HR_CLUE_USER_TASK_LIMIT},
+    {"rlimit%s NOFILE %n", set_clue, HR_CLUE_FD_LIMIT},
+    {"rlimit%s AS %n", set_clue, HR_CLUE_SIZE_LIMIT},
+    {"Virtual Size: %kK", set_clue, HR_CLUE_SIZE},
+    {"Virtual Size: %s(peak: %kK", set_clue, HR_CLUE_PEAK_SIZE},
+    {"/proc/sys/kernel/threads-max%s: %n", set_clue, HR_CLUE_SYSTEM_TASK_LIMIT},
+    {"/proc/sys/vm/max_map_count%s: %n", set_clue, HR_CLUE_MAPPING_LIMIT},
+    {"maximum number of tasks: %n", set_clue, HR_CLUE_GROUP_TASK_LIMIT},
+    {"current number of tasks: %n", set_clue, HR_CLUE_GROUP_TASKS},
     {"Full thread dump ", start_jstack, JSTACK},
     {"JNI global ref", close_section, JSTACK},
 
     // /proc's status, limits and meminfo; ulimit -a; sysctl; systemctl status
     {"Pid:%_%p%$", set_bare_pid, 0},
-    {"VmSize:%_%k kB", set_own_fact, HR_FACT_SIZE},
-    {"VmPeak:%_%k kB", set_own_fact, HR_FACT_PEAK_SIZE},
-    {"Threads:%_%n%$", set_fact, HR_FACT_THREADS},
-    {"Seccomp:%_%n", set_fact, HR_FACT_SECCOMP},
-    {"Max address space%_%n%_", set_own_fact, HR_FACT_SIZE_LIMIT},
-    {"VmData:%_%k kB", set_own_fact, HR_FACT_DATA},
-    {"Max data size%_%n%_", set_own_fact, HR_FACT_DATA_LIMIT},
-    {"Max stack size%_%n%_", set_own_fact, HR_FACT_STACK_LIMIT},
-    {"Max processes%_%n%_", set_own_fact, HR_FACT_USER_TASK_LIMIT},
-    {"Max open files%_%n%_", set_own_fact, HR_FACT_FD_LIMIT},
-    {"CommitLimit:%_%k kB", set_fact, HR_FACT_COMMIT_LIMIT},
-    {"Committed_AS:%_%k kB", set_fact, HR_FACT_COMMITTED},
-    {"virtual memory %s-v) %k", set_fact, HR_FACT_SIZE_LIMIT},
-    {"stack size %s-s) %k", set_fact, HR_FACT_STACK_LIMIT},
-    {"max user processes %s-u) %n", set_fact, HR_FACT_USER_TASK_LIMIT},
-    {"open files %s-n) %n", set_fact, HR_FACT_FD_LIMIT},
-    {"vm.max_map_count = %n", set_fact, HR_FACT_MAPPING_LIMIT},
-    {"kernel.threads-max = %n", set_fact, HR_FACT_SYSTEM_TASK_LIMIT},
+    {"VmSize:%_%k kB", set_own_clue, HR_CLUE_SIZE},
+    {"VmPeak:%_%k kB", set_own_clue, HR_CLUE_PEAK_SIZE},
+    {"Threads:%_%n%$", set_clue, HR_CLUE_THREADS},
+    {"Seccomp:%_%n", set_clue, HR_CLUE_SECCOMP},
+    {"Max address space%_%n%_", set_own_clue, HR_CLUE_SIZE_LIMIT},
+    {"VmData:%_%k kB", set_own_clue, HR_CLUE_DATA},
+    {"Max data size%_%n%_", set_own_clue, HR_CLUE_DATA_LIMIT},
+    {"Max stack size%_%n%_", set_own_clue, HR_CLUE_STACK_LIMIT},
+    {"Max processes%_%n%_", set_own_clue, HR_CLUE_USER_TASK_LIMIT},
+    {"Max open files%_%n%_", set_own_clue, HR_CLUE_FD_LIMIT},
+    {"CommitLimit:%_%k kB", set_clue, HR_CLUE_COMMIT_LIMIT},
+    {"Committed_AS:%_%k kB", set_clue, HR_CLUE_COMMITTED},
+    {"virtual memory %s-v) %k", set_clue, HR_CLUE_SIZE_LIMIT},
+    {"stack size %s-s) %k", set_clue, HR_CLUE_STACK_LIMIT},
+    {"max user processes %s-u) %n", set_clue, HR_CLUE_USER_TASK_LIMIT},
+    {"open files %s-n) %n", set_clue, HR_CLUE_FD_LIMIT},
+    {"vm.max_map_count = %n", set_clue, HR_CLUE_MAPPING_LIMIT},
+    {"kernel.threads-max = %n", set_clue, HR_CLUE_SYSTEM_TASK_LIMIT},
     {"Tasks: %n (limit: %n)", set_group_tasks, 0},
     {NULL, NULL, 0},
 };

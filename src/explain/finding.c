@@ -56,21 +56,21 @@ static void quote_cycles(hr_finding *finding) {
 }
 
 // Settles on one of `causes`, if the figures allow. `likely` is what the messages suggest.
-static void decide(hr_finding *finding, const hr_failure *failure, hr_causes causes,
-                   hr_cause likely) {
-  hr_weight weights[HR_CAUSE_COUNT] = {0};
-  hr_causes open = 0;
-  hr_cause best = HR_CAUSE_NONE;
-  for (hr_cause cause = HR_CAUSE_ADDRESS_SPACE; cause < HR_CAUSE_COUNT; cause++) {
+static void decide(hr_finding *finding, const hr_failure *failure, hr_faults causes,
+                   hr_fault likely) {
+  hr_weight weights[HR_FAULT_COUNT] = {0};
+  hr_faults open = 0;
+  hr_fault best = HR_FAULT_NONE;
+  for (hr_fault cause = HR_FAULT_ADDRESS_SPACE; cause < HR_FAULT_COUNT; cause++) {
     if (!(causes & HR_ONLY(cause))) continue;
     weights[cause] = hr_weigh(failure, cause);
     if (weights[cause].outcome != HR_RULED_OUT) open |= HR_ONLY(cause);
     if (weights[cause].outcome > weights[best].outcome) best = cause;
   }
-  hr_cause sole = hr_cause_sole(causes);
-  finding->certain = sole != HR_CAUSE_UNDECIDED || weights[best].outcome == HR_CONFIRMED;
+  hr_fault sole = hr_fault_sole(causes);
+  finding->certain = sole != HR_FAULT_UNDECIDED || weights[best].outcome == HR_CONFIRMED;
   if (finding->certain) {
-    finding->cause = sole != HR_CAUSE_UNDECIDED ? sole : best;
+    finding->cause = sole != HR_FAULT_UNDECIDED ? sole : best;
     finding->candidates = HR_ONLY(finding->cause);
     if (weights[finding->cause].outcome != HR_RULED_OUT)
       quote_weight(finding, &weights[finding->cause]);
@@ -79,10 +79,10 @@ static void decide(hr_finding *finding, const hr_failure *failure, hr_causes cau
   finding->candidates = open ? open : causes;
   finding->cause = weights[best].outcome == HR_SUGGESTED ? best
                    : open & HR_ONLY(likely)              ? likely
-                                                         : hr_cause_sole(open);
-  for (hr_cause cause = 0; cause < HR_CAUSE_COUNT; cause++) {
-    bool said = cause == HR_CAUSE_FRAGMENTATION &&
-                weights[cause].quotes[0] == weights[HR_CAUSE_ADDRESS_SPACE].quotes[0];
+                                                         : hr_fault_sole(open);
+  for (hr_fault cause = 0; cause < HR_FAULT_COUNT; cause++) {
+    bool said = cause == HR_FAULT_FRAGMENTATION &&
+                weights[cause].quotes[0] == weights[HR_FAULT_ADDRESS_SPACE].quotes[0];
     if (!said) quote_weight(finding, &weights[cause]);
   }
 }
@@ -91,8 +91,8 @@ static void decide(hr_finding *finding, const hr_failure *failure, hr_causes cau
 typedef struct {
   hr_finding finding;
   hr_failure failure;
-  hr_causes causes;
-  hr_cause likely;
+  hr_faults causes;
+  hr_fault likely;
   bool from_glibc;
 } group;
 
@@ -127,13 +127,13 @@ static void keep(hr_explanation *explanation, hr_finding finding, const hr_proce
   finding.sequence = explanation->findings.count;
   if (finding.first == NULL) finding.on_android = process->on_android;
   if (process->runtime != HR_RUNTIME_NATIVE) finding.runtime = process->runtime;
-  if (finding.cause == HR_CAUSE_DEADLOCK) quote_cycles(&finding);
+  if (finding.cause == HR_FAULT_DEADLOCK) quote_cycles(&finding);
   *HR_APPEND(explanation->findings) = finding;
 }
 
 // Gives the causes that the messages could have.
-static hr_causes explain_messages(hr_explanation *explanation, const hr_process *process) {
-  group groups[HR_CAUSE_COUNT] = {0}; // their causes are disjoint, so there are no more
+static hr_faults explain_messages(hr_explanation *explanation, const hr_process *process) {
+  group groups[HR_FAULT_COUNT] = {0}; // their causes are disjoint, so there are no more
   size_t count = 0;
   for (size_t i = 0; i < process->sightings.count; i++) {
     const hr_sighting *sighting = &process->sightings.items[i];
@@ -143,9 +143,9 @@ static hr_causes explain_messages(hr_explanation *explanation, const hr_process 
     count += k == count;
     join_group(&groups[k], sighting);
   }
-  hr_causes covered = 0;
+  hr_faults covered = 0;
   for (group *g = groups; g < groups + count; g++) {
-    hr_runtime runtime = g->finding.runtime;
+    hr_runtime_kind runtime = g->finding.runtime;
     bool android_runtime = runtime == HR_RUNTIME_ART || runtime == HR_RUNTIME_BIONIC;
     g->failure.process = process;
     g->failure.failed = g->finding.failed = true;
@@ -160,18 +160,18 @@ static hr_causes explain_messages(hr_explanation *explanation, const hr_process 
 }
 
 static void explain_process(hr_explanation *explanation, const hr_process *process) {
-  hr_causes covered = explain_messages(explanation, process);
-  if (process->dump.cycles > 0 && !(covered & HR_ONLY(HR_CAUSE_DEADLOCK))) {
+  hr_faults covered = explain_messages(explanation, process);
+  if (process->dump.cycles > 0 && !(covered & HR_ONLY(HR_FAULT_DEADLOCK))) {
     keep(explanation,
-         (hr_finding){.cause = HR_CAUSE_DEADLOCK,
-                      .candidates = HR_ONLY(HR_CAUSE_DEADLOCK),
+         (hr_finding){.cause = HR_FAULT_DEADLOCK,
+                      .candidates = HR_ONLY(HR_FAULT_DEADLOCK),
                       .certain = true,
                       .failed = true},
          process);
   }
-  if (covered & HR_ONLY(HR_CAUSE_ADDRESS_SPACE)) covered |= HR_ONLY(HR_CAUSE_FRAGMENTATION);
+  if (covered & HR_ONLY(HR_FAULT_ADDRESS_SPACE)) covered |= HR_ONLY(HR_FAULT_FRAGMENTATION);
   const hr_failure snapshot = {.process = process, .on_android = process->on_android};
-  for (hr_cause cause = HR_CAUSE_ADDRESS_SPACE; cause <= HR_CAUSE_FD_LIMIT; cause++) {
+  for (hr_fault cause = HR_FAULT_ADDRESS_SPACE; cause <= HR_FAULT_FD_LIMIT; cause++) {
     hr_weight weight = hr_weigh(&snapshot, cause);
     if (weight.outcome != HR_CONFIRMED || (covered & HR_ONLY(cause))) continue;
     hr_finding finding = {.cause = cause, .candidates = HR_ONLY(cause), .certain = true};
@@ -181,8 +181,8 @@ static void explain_process(hr_explanation *explanation, const hr_process *proce
 }
 
 static int rank(const hr_finding *finding) {
-  return 8 * (finding->fatal || finding->cause == HR_CAUSE_DEADLOCK) + 4 * !finding->survived +
-         2 * (finding->cause != HR_CAUSE_UNDECIDED) + finding->failed;
+  return 8 * (finding->fatal || finding->cause == HR_FAULT_DEADLOCK) + 4 * !finding->survived +
+         2 * (finding->cause != HR_FAULT_UNDECIDED) + finding->failed;
 }
 
 // Of two processes the later matters more; within one, the first failure causes the next.
@@ -198,7 +198,7 @@ static bool is_wanted(const hr_process *process, uint32_t pid) {
 }
 
 static hr_finding no_failure(const hr_record *record, uint32_t pid) {
-  hr_finding finding = {.cause = HR_CAUSE_NONE, .certain = true};
+  hr_finding finding = {.cause = HR_FAULT_NONE, .certain = true};
   size_t dumps = 0;
   for (size_t i = 0; i < record->processes.count; i++) {
     const hr_process *process = record->processes.items[i];

@@ -12,21 +12,22 @@ typedef enum { HR_HELP_NO, HR_HELP_MAYBE, HR_HELP_YES } hr_help;
 
 // What one of Headroom's rungs could free, judged from the map.
 typedef struct {
-  const char *rung, *label;
+  const char *rung;
+  char label[64];
   uint64_t bytes;
 } hr_gain;
 
 typedef struct {
   const hr_process *process; // NULL only if the cause is none
-  hr_cause cause;
-  hr_causes candidates; // all that are still possible, `cause` among them
+  hr_fault cause;
+  hr_faults candidates; // all that are still possible, `cause` among them
   bool certain;
   bool failed;     // a message tells of a failure, and not only a snapshot of a full limit
   bool fatal;      // the process died of it
   bool survived;   // thanks to Headroom
   bool at_ceiling; // it filled all that 32 bits can address
   bool on_android;
-  hr_runtime runtime;
+  hr_runtime_kind runtime;
   const char *partial;      // the file that is cut off, or NULL
   const hr_sighting *first; // the first message that says most, or NULL
   uint64_t request;         // bytes, or 0

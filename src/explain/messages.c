@@ -4,27 +4,27 @@
 #include <strings.h>
 
 // The table's short names for sets of causes.
-#define TASKS HR_ONLY(HR_CAUSE_TASK_LIMIT)
-#define MAPS HR_ONLY(HR_CAUSE_MAP_COUNT)
-#define FDS HR_ONLY(HR_CAUSE_FD_LIMIT)
-#define COMMIT HR_ONLY(HR_CAUSE_COMMIT_LIMIT)
-#define FILTER HR_ONLY(HR_CAUSE_SECCOMP)
-#define HEAP HR_ONLY(HR_CAUSE_JAVA_HEAP)
-#define OVERFLOW HR_ONLY(HR_CAUSE_STACK_OVERFLOW)
-#define CYCLE HR_ONLY(HR_CAUSE_DEADLOCK)
-#define DEX HR_ONLY(HR_CAUSE_CROSSED_DEX)
-#define SPACE HR_ONLY(HR_CAUSE_ADDRESS_SPACE)
-#define ADDRESSES (SPACE | HR_ONLY(HR_CAUSE_FRAGMENTATION))
+#define TASKS HR_ONLY(HR_FAULT_TASK_LIMIT)
+#define MAPS HR_ONLY(HR_FAULT_MAP_COUNT)
+#define FDS HR_ONLY(HR_FAULT_FD_LIMIT)
+#define COMMIT HR_ONLY(HR_FAULT_COMMIT_LIMIT)
+#define FILTER HR_ONLY(HR_FAULT_SECCOMP)
+#define HEAP HR_ONLY(HR_FAULT_JAVA_HEAP)
+#define OVERFLOW HR_ONLY(HR_FAULT_STACK_OVERFLOW)
+#define CYCLE HR_ONLY(HR_FAULT_DEADLOCK)
+#define DEX HR_ONLY(HR_FAULT_CROSSED_DEX)
+#define SPACE HR_ONLY(HR_FAULT_ADDRESS_SPACE)
+#define ADDRESSES (SPACE | HR_ONLY(HR_FAULT_FRAGMENTATION))
 #define MAPPING (ADDRESSES | MAPS | COMMIT)
 #define NEW_THREAD (MAPPING | TASKS)
 #define ANY_REFUSAL (NEW_THREAD | FILTER)
 
 #define THREAD(runtime, pattern, causes, likely, meaning) \
-  {pattern, meaning, HR_RUNTIME_##runtime, causes, HR_CAUSE_##likely, true, false},
+  {pattern, meaning, HR_RUNTIME_##runtime, causes, HR_FAULT_##likely, true, false},
 #define FAILURE(runtime, pattern, causes, likely, meaning) \
-  {pattern, meaning, HR_RUNTIME_##runtime, causes, HR_CAUSE_##likely, false, false},
+  {pattern, meaning, HR_RUNTIME_##runtime, causes, HR_FAULT_##likely, false, false},
 #define RESCUE(pattern, meaning) \
-  {pattern, meaning, HR_RUNTIME_HEADROOM, SPACE, HR_CAUSE_NONE, false, true},
+  {pattern, meaning, HR_RUNTIME_HEADROOM, SPACE, HR_FAULT_NONE, false, true},
 #define LOOKALIKE(runtime, pattern, meaning) FAILURE(runtime, pattern, 0, NONE, meaning)
 
 const hr_message hr_messages[] = {
@@ -37,7 +37,7 @@ _Static_assert(MESSAGES <= (int)HR_MOST_MESSAGES, "a row's number must fit in a 
 // What an errno adds. One in another language adds nothing.
 static const struct {
   const char *words;
-  hr_causes means, excludes;
+  hr_faults means, excludes;
   bool glibc_only;
 } errors[] = {
     {"Too many open files", .means = FDS},
@@ -67,7 +67,7 @@ bool hr_message_is_from_glibc(const hr_captures *captures) {
   return error < ERRORS && errors[error].glibc_only;
 }
 
-hr_causes hr_message_causes(const hr_message *message, const hr_captures *captures) {
+hr_faults hr_message_causes(const hr_message *message, const hr_captures *captures) {
   enum { ROUNDING = 1 << 20 };
   uint64_t request = captures->numbers[0], heap_room = captures->numbers[1];
   // ART words a large object's failed mmap as a full heap, but then says that it had room.

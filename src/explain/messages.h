@@ -1,7 +1,7 @@
 // The failure messages of each runtime, and the search for them.
 #pragma once
 
-#include "explain/cause.h"
+#include "explain/fault.h"
 #include "explain/pattern.h"
 
 typedef enum {
@@ -15,15 +15,15 @@ typedef enum {
   HR_RUNTIME_GO,
   HR_RUNTIME_RUST,
   HR_RUNTIME_NODE,
-} hr_runtime;
+} hr_runtime_kind;
 
 typedef struct {
   // Its first number is the size of the request, and its second the room left in the Java heap.
   const char *pattern;
   const char *meaning;
-  hr_runtime runtime;
-  hr_causes causes; // all that it can mean; empty if it only looks like such a failure
-  hr_cause likely;  // what it means unless other evidence says otherwise, or HR_CAUSE_NONE
+  hr_runtime_kind runtime;
+  hr_faults causes; // all that it can mean; empty if it only looks like such a failure
+  hr_fault likely;  // what it means unless other evidence says otherwise, or HR_FAULT_NONE
   bool of_thread;   // it tells of a thread that could not start
   bool survived;    // Headroom made room, and the call went on
 } hr_message;
@@ -38,7 +38,7 @@ enum { HR_SHORTEST_ANCHOR = 11, HR_MOST_MESSAGES = 255 };
 const hr_message *hr_message_find(hr_text line, hr_captures *captures);
 
 // The causes of `message`, narrowed by what its line says besides.
-hr_causes hr_message_causes(const hr_message *message, const hr_captures *captures);
+hr_faults hr_message_causes(const hr_message *message, const hr_captures *captures);
 
 // Whether the errno is worded as bionic never words it.
 bool hr_message_is_from_glibc(const hr_captures *captures);

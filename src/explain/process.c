@@ -9,9 +9,9 @@ bool hr_sighting_is_one_dex_twice(const hr_sighting *sighting) {
   return caller && callee && strcmp(caller, callee) == 0;
 }
 
-void hr_process_set_fact(hr_process *process, hr_fact_kind kind, uint64_t value, hr_quote quote) {
-  free(process->facts[kind].quote.text);
-  process->facts[kind] = (hr_fact){value, quote};
+void hr_process_set_clue(hr_process *process, hr_clue_kind kind, uint64_t value, hr_quote quote) {
+  free(process->clues[kind].quote.text);
+  process->clues[kind] = (hr_clue){value, quote};
 }
 
 void hr_process_set_name(hr_process *process, hr_text name) {
@@ -83,8 +83,8 @@ void hr_process_absorb(hr_process *into, hr_process *from) {
   if (into->runtime == HR_RUNTIME_NATIVE) into->runtime = from->runtime;
   into->on_android |= from->on_android;
   into->governed |= from->governed;
-  for (size_t i = 0; i < HR_FACT_COUNT; i++) {
-    if (from->facts[i].quote.text) SWAP(hr_fact, into->facts[i], from->facts[i]);
+  for (size_t i = 0; i < HR_CLUE_COUNT; i++) {
+    if (from->clues[i].quote.text) SWAP(hr_clue, into->clues[i], from->clues[i]);
   }
   for (size_t i = 0; i < from->sightings.count; i++) {
     *HR_APPEND(into->sightings) = from->sightings.items[i];
@@ -105,8 +105,8 @@ void hr_process_absorb(hr_process *into, hr_process *from) {
 // The dump's own totals show a loss in the middle or at the start, as a paste often has.
 static bool map_is_whole(const hr_process *process) {
   const hr_map *map = process->map;
-  const hr_fact *count = hr_process_fact(process, HR_FACT_MAPPINGS);
-  const hr_fact *size = hr_process_fact(process, HR_FACT_SIZE);
+  const hr_clue *count = hr_process_clue(process, HR_CLUE_MAPPINGS);
+  const hr_clue *size = hr_process_clue(process, HR_CLUE_SIZE);
   if (count && count->quote.place.file == map->first.place.file) {
     return map->space.mappings >= count->value;
   }
@@ -139,14 +139,14 @@ void hr_process_finish(hr_process *process) {
       find_hotspot_heap(map);
   }
   hr_thread_dump_solve(&process->dump);
-  const hr_fact *declared = hr_process_fact(process, HR_FACT_JAVA_THREADS);
+  const hr_clue *declared = hr_process_clue(process, HR_CLUE_JAVA_THREADS);
   if (declared && process->dump.managed < declared->value) {
     process->partial = declared->quote.place.file;
   }
 }
 
 void hr_process_free(hr_process *process) {
-  for (size_t i = 0; i < HR_FACT_COUNT; i++) free(process->facts[i].quote.text);
+  for (size_t i = 0; i < HR_CLUE_COUNT; i++) free(process->clues[i].quote.text);
   for (size_t i = 0; i < process->sightings.count; i++) {
     hr_sighting *sighting = &process->sightings.items[i];
     free(sighting->quote.text);

@@ -6,42 +6,42 @@
 #include "inspect/address_space.h"
 
 typedef enum {
-  HR_FACT_BITS,
-  HR_FACT_SIZE,
-  HR_FACT_PEAK_SIZE,
-  HR_FACT_SIZE_LIMIT,
-  HR_FACT_STACK_LIMIT,
-  HR_FACT_DATA,
-  HR_FACT_DATA_LIMIT,
-  HR_FACT_THREADS,
-  HR_FACT_USER_TASK_LIMIT,
-  HR_FACT_SYSTEM_TASK_LIMIT,
-  HR_FACT_GROUP_TASKS,
-  HR_FACT_GROUP_TASK_LIMIT,
-  HR_FACT_MAPPINGS,
-  HR_FACT_MAPPING_LIMIT,
-  HR_FACT_FDS,
-  HR_FACT_FD_LIMIT,
-  HR_FACT_COMMITTED,
-  HR_FACT_COMMIT_LIMIT,
-  HR_FACT_SECCOMP,
-  HR_FACT_JAVA_THREADS, // as the dump's header counts them
-  HR_FACT_COUNT
-} hr_fact_kind;
+  HR_CLUE_BITS,
+  HR_CLUE_SIZE,
+  HR_CLUE_PEAK_SIZE,
+  HR_CLUE_SIZE_LIMIT,
+  HR_CLUE_STACK_LIMIT,
+  HR_CLUE_DATA,
+  HR_CLUE_DATA_LIMIT,
+  HR_CLUE_THREADS,
+  HR_CLUE_USER_TASK_LIMIT,
+  HR_CLUE_SYSTEM_TASK_LIMIT,
+  HR_CLUE_GROUP_TASKS,
+  HR_CLUE_GROUP_TASK_LIMIT,
+  HR_CLUE_MAPPINGS,
+  HR_CLUE_MAPPING_LIMIT,
+  HR_CLUE_FDS,
+  HR_CLUE_FD_LIMIT,
+  HR_CLUE_COMMITTED,
+  HR_CLUE_COMMIT_LIMIT,
+  HR_CLUE_SECCOMP,
+  HR_CLUE_JAVA_THREADS, // as the dump's header counts them
+  HR_CLUE_COUNT
+} hr_clue_kind;
 
 typedef struct {
   uint64_t value;
-  hr_quote quote; // its text is NULL while the fact is unknown
-} hr_fact;
+  hr_quote quote; // its text is NULL while the clue is unknown
+} hr_clue;
 
 // A failure message, with its repeats.
 typedef struct {
   const hr_message *message;
-  hr_causes causes;
+  hr_faults causes;
   hr_quote quote;
   uint64_t repeats;
   uint64_t request; // bytes, or 0
-  hr_fact size;     // the VmSize that ART adds to the line; it shares `quote`'s text
+  hr_clue size;     // the VmSize that ART adds to the line; it shares `quote`'s text
   bool fatal, from_glibc;
   char *parts[HR_MOST_CAPTURES]; // the texts that the pattern captured, or NULL
 } hr_sighting;
@@ -72,10 +72,10 @@ typedef struct {
 } hr_moment;
 
 typedef struct {
-  uint32_t pid;       // or 0
-  char *name;         // or NULL
-  size_t order;       // in the input
-  hr_runtime runtime; // as its map shows
+  uint32_t pid;            // or 0
+  char *name;              // or NULL
+  size_t order;            // in the input
+  hr_runtime_kind runtime; // as its map shows
   bool on_android, from_xcrash;
   bool is_dump;           // a dump or a stretch of bare text, and not the log lines of one pid
   bool is_kernel;         // one line of the kernel's
@@ -86,19 +86,19 @@ typedef struct {
   const char *partial;    // the file that is cut off, or NULL
   int64_t seconds;        // of its latest dated line
   hr_range java_heap;
-  hr_fact facts[HR_FACT_COUNT];
+  hr_clue clues[HR_CLUE_COUNT];
   HR_LIST(hr_sighting) sightings;
   HR_LIST(hr_moment) timeline;
   hr_map *map;
   hr_thread_dump dump;
 } hr_process;
 
-static inline const hr_fact *hr_process_fact(const hr_process *process, hr_fact_kind kind) {
-  return process->facts[kind].quote.text ? &process->facts[kind] : NULL;
+static inline const hr_clue *hr_process_clue(const hr_process *process, hr_clue_kind kind) {
+  return process->clues[kind].quote.text ? &process->clues[kind] : NULL;
 }
 
 // These take over the quote's text.
-void hr_process_set_fact(hr_process *process, hr_fact_kind kind, uint64_t value, hr_quote quote);
+void hr_process_set_clue(hr_process *process, hr_clue_kind kind, uint64_t value, hr_quote quote);
 void hr_process_start_map(hr_process *process, hr_quote first);
 
 void hr_process_add_mapping(hr_process *process, const hr_mapping *mapping);

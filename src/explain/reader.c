@@ -68,7 +68,7 @@ static void read_message(hr_reader *reader, const hr_message *message, const hr_
                             ? process_of_kernel_line(reader, found->pid)
                             : hr_reader_process(reader);
   process->governed |= message->runtime == HR_RUNTIME_HEADROOM;
-  hr_causes causes = hr_message_causes(message, found);
+  hr_faults causes = hr_message_causes(message, found);
   hr_sighting *sighting = NULL;
   for (size_t i = 0; i < process->sightings.count; i++) {
     hr_sighting *earlier = &process->sightings.items[i];
@@ -88,7 +88,7 @@ static void read_message(hr_reader *reader, const hr_message *message, const hr_
   sighting->quote = hr_reader_quote(reader);
   sighting->request = found->numbers[0];
   sighting->from_glibc = hr_message_is_from_glibc(found);
-  if (sized) sighting->size = (hr_fact){size.numbers[0], sighting->quote};
+  if (sized) sighting->size = (hr_clue){size.numbers[0], sighting->quote};
   for (size_t i = 0; i < HR_MOST_CAPTURES && found->texts[i].at && !sighting->parts[i]; i++) {
     sighting->parts[i] = hr_text_copy(found->texts[i], HR_LONGEST_QUOTE);
   }

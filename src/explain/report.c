@@ -50,16 +50,16 @@ static hr_quote quote(const target *to, const char *key, const json_t *value) {
   return result;
 }
 
-static hr_causes causes_named(const char *key) {
-  hr_causes any = 0;
-  for (hr_cause cause = HR_CAUSE_ADDRESS_SPACE; cause <= HR_CAUSE_COMMIT_LIMIT; cause++) {
-    if (strcmp(key, hr_cause_key(cause)) == 0) return HR_ONLY(cause);
+static hr_faults causes_named(const char *key) {
+  hr_faults any = 0;
+  for (hr_fault cause = HR_FAULT_ADDRESS_SPACE; cause <= HR_FAULT_COMMIT_LIMIT; cause++) {
+    if (strcmp(key, hr_fault_key(cause)) == 0) return HR_ONLY(cause);
     any |= HR_ONLY(cause);
   }
   return any;
 }
 
-static void sight(const target *to, const hr_message *message, hr_causes causes, const char *key,
+static void sight(const target *to, const hr_message *message, hr_faults causes, const char *key,
                   const json_t *value) {
   *HR_APPEND(to->process->sightings) = (hr_sighting){message,
                                                      causes,
@@ -124,7 +124,7 @@ static void read_limits(const target *to, const json_t *report) {
   json_array_foreach(json_object_get(report, "limits"), i, limit) {
     if (strcmp(word(limit, "name"), "RLIMIT_AS") == 0) {
       uint64_t bytes = number(limit, "limit");
-      hr_process_set_fact(to->process, HR_FACT_SIZE_LIMIT, bytes ? bytes : HR_UNLIMITED,
+      hr_process_set_clue(to->process, HR_CLUE_SIZE_LIMIT, bytes ? bytes : HR_UNLIMITED,
                           quote(to, "limits", limit));
     }
     const json_t *left = json_object_get(limit, "threads_left");
@@ -133,7 +133,7 @@ static void read_limits(const target *to, const json_t *report) {
       continue;
     }
     // A process that Headroom keeps going is at its limit by design.
-    hr_causes causes = causes_named(word(limit, "kind"));
+    hr_faults causes = causes_named(word(limit, "kind"));
     const hr_sighting *first = to->process->sightings.items;
     if (first == NULL || (first->fatal && (first->causes & causes))) {
       sight(to, &at_limit, causes, "limits", limit);
@@ -159,7 +159,7 @@ static void read_timeline(const target *to, const json_t *timeline, bool has_fai
       trim = event; // it shows pressure whose start has left the timeline
     }
   }
-  const hr_causes space = HR_ONLY(HR_CAUSE_ADDRESS_SPACE);
+  const hr_faults space = HR_ONLY(HR_FAULT_ADDRESS_SPACE);
   if (pressure == NULL) pressure = trim;
   if (pressure) sight(to, &rescued, space, "timeline", pressure);
   if (refusal && !has_failure) {

@@ -109,8 +109,8 @@ static void read_field(hr_reader *reader, hr_process *process, field top) {
       break;
     case OPEN_FD:
       fd = field_of(top.bytes, FD_NUMBER).value;
-      hr_process_set_fact(
-          process, HR_FACT_FDS, fd + 1,
+      hr_process_set_clue(
+          process, HR_CLUE_FDS, fd + 1,
           (hr_quote){reader->place, hr_text_format("open_fds: fd %" PRIu64, fd), 0});
       break;
     default:
@@ -125,7 +125,7 @@ void hr_tombstone_read(hr_record *record, const char *file, hr_text bytes) {
   process->on_android = true;
   process->pid = (uint32_t)field_of(bytes, PID).value;
   uint64_t arch = field_of(bytes, ARCH).value, bits = arch == ARM32 || arch == X86 ? 32 : 64;
-  hr_process_set_fact(process, HR_FACT_BITS, bits,
+  hr_process_set_clue(process, HR_CLUE_BITS, bits,
                       (hr_quote){reader.place, hr_text_format("arch: %" PRIu64 "-bit", bits), 0});
   field top;
   while (record->error == NULL && take_field(&bytes, &top)) read_field(&reader, process, top);

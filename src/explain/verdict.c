@@ -13,12 +13,12 @@ static void write_subject(FILE *out, const hr_process *process) {
   if (process->pid != 0) fprintf(out, " (pid %" PRIu32 ")", process->pid);
 }
 
-static void write_candidates(FILE *out, hr_causes causes) {
-  for (hr_cause cause = 0; cause < HR_CAUSE_COUNT; cause++) {
+static void write_candidates(FILE *out, hr_faults causes) {
+  for (hr_fault cause = 0; cause < HR_FAULT_COUNT; cause++) {
     if (!(causes & HR_ONLY(cause))) continue;
     causes &= ~HR_ONLY(cause);
-    const char *separator = hr_cause_sole(causes) == HR_CAUSE_UNDECIDED ? ", " : " or ";
-    fprintf(out, "%s%s", hr_cause_key(cause), causes == 0 ? "" : separator);
+    const char *separator = hr_fault_sole(causes) == HR_FAULT_UNDECIDED ? ", " : " or ";
+    fprintf(out, "%s%s", hr_fault_key(cause), causes == 0 ? "" : separator);
   }
 }
 
@@ -80,19 +80,19 @@ static void write_detail(FILE *out, const hr_finding *finding) {
   const hr_address_space *space = map && !map->space.cut_off ? &map->space : NULL;
   if (finding->survived) {
     fputs(", and Headroom made room", out);
-  } else if (finding->cause == HR_CAUSE_DEADLOCK) {
+  } else if (finding->cause == HR_FAULT_DEADLOCK) {
     write_cycle(out, &finding->process->dump);
-  } else if (finding->cause == HR_CAUSE_CROSSED_DEX && finding->first->parts[HR_DEX_CALLEE_FILE]) {
+  } else if (finding->cause == HR_FAULT_CROSSED_DEX && finding->first->parts[HR_DEX_CALLEE_FILE]) {
     write_dex_files(out, finding->first);
-  } else if (finding->cause == HR_CAUSE_ADDRESS_SPACE) {
+  } else if (finding->cause == HR_FAULT_ADDRESS_SPACE) {
     fputs(", not of RAM", out);
     if (space) write_largest_use(out, space);
-  } else if (finding->cause == HR_CAUSE_FRAGMENTATION && space) {
+  } else if (finding->cause == HR_FAULT_FRAGMENTATION && space) {
     fprintf(out, ": %s are free, in pieces of %s at most", hr_text_size(space->free).text,
             hr_text_size(space->largest_free[0].size).text);
-  } else if (finding->cause == HR_CAUSE_TASK_LIMIT) {
+  } else if (finding->cause == HR_FAULT_TASK_LIMIT) {
     fputs(", so smaller stacks cannot help", out);
-  } else if (finding->cause == HR_CAUSE_STACK_OVERFLOW && finding->request > 0) {
+  } else if (finding->cause == HR_FAULT_STACK_OVERFLOW && finding->request > 0) {
     fprintf(out, " of %s", hr_text_size(finding->request).text);
   }
 }
@@ -101,16 +101,16 @@ void hr_finding_word(hr_finding *finding) {
   char *text = NULL;
   size_t length = 0;
   FILE *out = hr_required(open_memstream(&text, &length));
-  if (finding->cause == HR_CAUSE_NONE) {
+  if (finding->cause == HR_FAULT_NONE) {
     fputs("The input shows no exhaustion, stack overflow, deadlock or crossed dex file", out);
     if (finding->partial) fputs(", as far as it goes", out);
-  } else if (finding->cause == HR_CAUSE_UNDECIDED) {
+  } else if (finding->cause == HR_FAULT_UNDECIDED) {
     write_subject(out, finding->process);
     fputs(" was refused a resource, but the evidence does not decide which: the cause is ", out);
     write_candidates(out, finding->candidates);
   } else {
     write_subject(out, finding->process);
-    fprintf(out, " %s%s", finding->certain ? "" : "most likely ", hr_cause_phrase(finding->cause));
+    fprintf(out, " %s%s", finding->certain ? "" : "most likely ", hr_fault_phrase(finding->cause));
     write_detail(out, finding);
   }
   fputc('.', out);

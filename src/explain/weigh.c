@@ -28,8 +28,8 @@ __attribute__((format(printf, 4, 5))) static hr_weight weight(hr_outcome outcome
 }
 
 // NULL if it is unknown, or was logged at another time.
-static const hr_fact *fact(const hr_failure *failure, hr_fact_kind kind) {
-  const hr_fact *found = hr_process_fact(failure->process, kind);
+static const hr_clue *clue(const hr_failure *failure, hr_clue_kind kind) {
+  const hr_clue *found = hr_process_clue(failure->process, kind);
   bool stale =
       found && hr_times_differ(found->quote.seconds, failure->seconds, HR_SAME_MOMENT_SECONDS);
   return stale ? NULL : found;
@@ -45,12 +45,12 @@ typedef struct {
   const hr_quote *quote; // NULL if it is unknown
 } figure;
 
-static figure figure_of(const hr_fact *known) {
+static figure figure_of(const hr_clue *known) {
   return known ? (figure){known->value, &known->quote} : (figure){0, NULL};
 }
 
 static figure size_of(const hr_failure *failure) {
-  const hr_fact *size = failure->size ? failure->size : fact(failure, HR_FACT_SIZE);
+  const hr_clue *size = failure->size ? failure->size : clue(failure, HR_CLUE_SIZE);
   const hr_map *map = whole_map(failure);
   return size || !map ? figure_of(size) : (figure){map->space.total, &map->first};
 }
@@ -60,14 +60,14 @@ static figure bits_of(const hr_failure *failure) {
   if (map) return (figure){hr_address_space_is_32_bit(&map->space) ? 32 : 64, &map->first};
   figure size = size_of(failure);
   if (size.value > ceilings_32_bit[1]) return (figure){64, size.quote};
-  return figure_of(hr_process_fact(failure->process, HR_FACT_BITS));
+  return figure_of(hr_process_clue(failure->process, HR_CLUE_BITS));
 }
 
 // 0 if it cannot be told.
 static uint64_t request_of(const hr_failure *failure) {
   if (failure->request > 0 || !failure->of_thread) return failure->request;
   if (failure->on_android) return MB;
-  const hr_fact *stack = fact(failure, HR_FACT_STACK_LIMIT);
+  const hr_clue *stack = clue(failure, HR_CLUE_STACK_LIMIT);
   return stack && stack->value != HR_UNLIMITED ? stack->value : 8 * MB; // as glibc chooses
 }
 
@@ -75,8 +75,8 @@ static bool lacks(uint64_t limit, uint64_t used, uint64_t request, uint64_t marg
   return used >= limit || limit - used < margin || limit - used - margin < request;
 }
 
-static hr_weight weigh_size_limit(const hr_failure *failure, const hr_fact *limit) {
-  figure size = size_of(failure), peak = figure_of(fact(failure, HR_FACT_PEAK_SIZE));
+static hr_weight weigh_size_limit(const hr_failure *failure, const hr_clue *limit) {
+  figure size = size_of(failure), peak = figure_of(clue(failure, HR_CLUE_PEAK_SIZE));
   uint64_t request = request_of(failure), margin = failure->failed ? slack : large_range / 2;
   bool peaked = failure->failed && peak.quote && !lacks(limit->value, size.value, request, margin);
   if (peaked && !failure->size) size = peak;
@@ -90,7 +90,7 @@ static hr_weight weigh_size_limit(const hr_failure *failure, const hr_fact *limi
                   "It was not the address limit: %s of %s were mapped.", SIZE(size.value),
                   SIZE(limit->value));
   }
-  const hr_fact *tasks = fact(failure, HR_FACT_USER_TASK_LIMIT);
+  const hr_clue *tasks = clue(failure, HR_CLUE_USER_TASK_LIMIT);
   if (failure->of_thread && request > 0 && tasks && limit->value / request < tasks->value / 2) {
     return weight(
         HR_SUGGESTED, &limit->quote, NULL,
@@ -101,16 +101,16 @@ static hr_weight weigh_size_limit(const hr_failure *failure, const hr_fact *limi
                 SIZE(limit->value));
 }
 
-static hr_weight weigh_32_bit_map(const hr_failure *failure, const hr_map *map, hr_cause cause) {
+static hr_weight weigh_32_bit_map(const hr_failure *failure, const hr_map *map, hr_fault cause) {
   uint64_t free = map->space.free, largest = map->space.largest_free[0].size;
   uint64_t request = request_of(failure);
-  hr_cause found = HR_CAUSE_NONE;
+  hr_fault found = HR_FAULT_NONE;
   if (free < slivers || free < request) {
-    found = HR_CAUSE_ADDRESS_SPACE;
+    found = HR_FAULT_ADDRESS_SPACE;
   } else if (request > 0 ? largest < request : largest < large_range && largest < free / 8) {
-    found = HR_CAUSE_FRAGMENTATION;
+    found = HR_FAULT_FRAGMENTATION;
   } else if (request == 0) {
-    if (cause != HR_CAUSE_FRAGMENTATION || !failure->failed || largest >= free / 8) return unknown;
+    if (cause != HR_FAULT_FRAGMENTATION || !failure->failed || largest >= free / 8) return unknown;
     return weight(HR_SUGGESTED, &map->first, NULL,
                   "%s are free, but the largest free range has only %s.", SIZE(free),
                   SIZE(largest));
@@ -121,14 +121,14 @@ static hr_weight weigh_32_bit_map(const hr_failure *failure, const hr_map *map, 
 }
 
 // With no map, a 32-bit process's ceiling is not known: it is 3 GB on a 32-bit kernel.
-static hr_weight weigh_32_bit_size(const hr_failure *failure, figure size, hr_cause cause) {
+static hr_weight weigh_32_bit_size(const hr_failure *failure, figure size, hr_fault cause) {
   enum { ROOM_FOR_FRAGMENTS = 256 }; // times the request: that much room cannot all be slivers
   uint64_t ceiling = ceilings_32_bit[size.value > ceilings_32_bit[0]],
            request = request_of(failure);
   uint64_t room = size.value < ceiling ? ceiling - size.value : 0;
   if (room < near_ceiling &&
       (failure->failed || (room < slivers && ceiling > ceilings_32_bit[0]))) {
-    return weight(cause == HR_CAUSE_ADDRESS_SPACE ? HR_CONFIRMED : HR_RULED_OUT, size.quote, NULL,
+    return weight(cause == HR_FAULT_ADDRESS_SPACE ? HR_CONFIRMED : HR_RULED_OUT, size.quote, NULL,
                   "It had mapped %s, and a 32-bit process has %s of addresses.", SIZE(size.value),
                   SIZE(ceiling));
   }
@@ -137,13 +137,13 @@ static hr_weight weigh_32_bit_size(const hr_failure *failure, figure size, hr_ca
                 "It had mapped only %s, so a 32-bit process had room.", SIZE(size.value));
 }
 
-static hr_weight weigh_ceiling(const hr_failure *failure, hr_cause cause) {
+static hr_weight weigh_ceiling(const hr_failure *failure, hr_fault cause) {
   figure bits = bits_of(failure), size = size_of(failure);
   const hr_map *map = whole_map(failure);
   if (bits.value == 64) {
     if (failure->on_android && size.value <= ceiling_android &&
         lacks(ceiling_android, size.value, request_of(failure), ceiling_android / 16)) {
-      return weight(cause == HR_CAUSE_ADDRESS_SPACE ? HR_SUGGESTED : HR_OPEN, size.quote, NULL,
+      return weight(cause == HR_FAULT_ADDRESS_SPACE ? HR_SUGGESTED : HR_OPEN, size.quote, NULL,
                     "It had mapped %s, and arm64 Android has 512 GB of addresses.",
                     SIZE(size.value));
     }
@@ -159,8 +159,8 @@ static hr_weight weigh_ceiling(const hr_failure *failure, hr_cause cause) {
 }
 
 static hr_weight weigh_address_space(const hr_failure *failure) {
-  hr_weight ceiling = weigh_ceiling(failure, HR_CAUSE_ADDRESS_SPACE);
-  const hr_fact *limit = hr_process_fact(failure->process, HR_FACT_SIZE_LIMIT);
+  hr_weight ceiling = weigh_ceiling(failure, HR_FAULT_ADDRESS_SPACE);
+  const hr_clue *limit = hr_process_clue(failure->process, HR_CLUE_SIZE_LIMIT);
   ceiling.at_ceiling = ceiling.outcome == HR_CONFIRMED;
   if (ceiling.outcome > HR_OPEN) return ceiling;
   if (limit == NULL) return failure->on_android ? ceiling : unknown;
@@ -180,20 +180,20 @@ static hr_weight weigh_address_space(const hr_failure *failure) {
 // not in any dump, so this is never ruled out.
 static hr_weight weigh_tasks(const hr_failure *failure) {
   const hr_process *process = failure->process;
-  figure threads = figure_of(fact(failure, HR_FACT_THREADS));
+  figure threads = figure_of(clue(failure, HR_CLUE_THREADS));
   if (threads.quote == NULL) threads.value = process->dump.total;
   const struct {
     figure used;
-    hr_fact_kind limit;
+    hr_clue_kind limit;
     const char *name;
   } limits[] = {
-      {figure_of(fact(failure, HR_FACT_GROUP_TASKS)), HR_FACT_GROUP_TASK_LIMIT,
+      {figure_of(clue(failure, HR_CLUE_GROUP_TASKS)), HR_CLUE_GROUP_TASK_LIMIT,
        "its cgroup's pids.max"},
-      {threads, HR_FACT_USER_TASK_LIMIT, "ulimit -u"},
-      {threads, HR_FACT_SYSTEM_TASK_LIMIT, "kernel.threads-max"},
+      {threads, HR_CLUE_USER_TASK_LIMIT, "ulimit -u"},
+      {threads, HR_CLUE_SYSTEM_TASK_LIMIT, "kernel.threads-max"},
   };
   for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
-    const hr_fact *limit = hr_process_fact(process, limits[i].limit);
+    const hr_clue *limit = hr_process_clue(process, limits[i].limit);
     uint64_t used = limits[i].used.value;
     if (limit == NULL || used == 0 || used > limit->value) continue; // root is above ulimit -u
     if (limit->value - used <= (failure->failed ? limit->value / 10 : 0)) {
@@ -206,12 +206,12 @@ static hr_weight weigh_tasks(const hr_failure *failure) {
 }
 
 static hr_weight weigh_mappings(const hr_failure *failure) {
-  const hr_fact *known_limit = hr_process_fact(failure->process, HR_FACT_MAPPING_LIMIT);
+  const hr_clue *known_limit = hr_process_clue(failure->process, HR_CLUE_MAPPING_LIMIT);
   const hr_quote *limit_quote = known_limit ? &known_limit->quote : NULL;
   uint64_t limit = known_limit ? known_limit->value : DEFAULT_MAPPING_LIMIT;
   const hr_map *map = whole_map(failure);
   figure count =
-      map ? (figure){map->space.mappings, &map->first} : figure_of(fact(failure, HR_FACT_MAPPINGS));
+      map ? (figure){map->space.mappings, &map->first} : figure_of(clue(failure, HR_CLUE_MAPPINGS));
   if (count.quote != NULL) {
     if (count.value > limit + MAPPINGS_SLACK) return unknown; // the limit was raised
     bool full = count.value + MAPPINGS_SLACK >= limit;
@@ -220,7 +220,7 @@ static hr_weight weigh_mappings(const hr_failure *failure) {
                   "It had %s mappings, and vm.max_map_count is %s%s.", COUNT(count.value),
                   COUNT(limit), known_limit ? "" : " by default");
   }
-  figure size = size_of(failure), threads = figure_of(fact(failure, HR_FACT_THREADS));
+  figure size = size_of(failure), threads = figure_of(clue(failure, HR_CLUE_THREADS));
   uint64_t request = request_of(failure);
   if (!threads.quote && size.quote && request > 0)
     threads = (figure){size.value / request, size.quote};
@@ -232,8 +232,8 @@ static hr_weight weigh_mappings(const hr_failure *failure) {
 }
 
 static hr_weight weigh_fds(const hr_failure *failure) {
-  const hr_fact *open = fact(failure, HR_FACT_FDS);
-  const hr_fact *known_limit = hr_process_fact(failure->process, HR_FACT_FD_LIMIT);
+  const hr_clue *open = clue(failure, HR_CLUE_FDS);
+  const hr_clue *known_limit = hr_process_clue(failure->process, HR_CLUE_FD_LIMIT);
   if (open == NULL) return unknown;
   uint64_t limit = known_limit                  ? known_limit->value
                    : open->value > OLD_FD_LIMIT ? ANDROID_FD_LIMIT
@@ -249,12 +249,12 @@ static hr_weight weigh_fds(const hr_failure *failure) {
 // Only under ulimit -d or vm.overcommit_memory=2, which are rare, can the kernel refuse something
 // as small as a stack. A huge request it may refuse under the default policy too.
 static hr_weight weigh_commit(const hr_failure *failure) {
-  const hr_fact *used = fact(failure, HR_FACT_COMMITTED),
-                *limit = fact(failure, HR_FACT_COMMIT_LIMIT);
+  const hr_clue *used = clue(failure, HR_CLUE_COMMITTED),
+                *limit = clue(failure, HR_CLUE_COMMIT_LIMIT);
   uint64_t request = request_of(failure);
   if (failure->on_android || !failure->failed) return (hr_weight){.outcome = HR_RULED_OUT};
-  const hr_fact *data = fact(failure, HR_FACT_DATA),
-                *data_limit = fact(failure, HR_FACT_DATA_LIMIT);
+  const hr_clue *data = clue(failure, HR_CLUE_DATA),
+                *data_limit = clue(failure, HR_CLUE_DATA_LIMIT);
   if (data && data_limit && lacks(data_limit->value, data->value, request, slack)) {
     return weight(HR_CONFIRMED, &data_limit->quote, &data->quote,
                   "It had %s of writable memory, and ulimit -d allows %s.", SIZE(data->value),
@@ -272,7 +272,7 @@ static hr_weight weigh_commit(const hr_failure *failure) {
 }
 
 static hr_weight weigh_seccomp(const hr_failure *failure) {
-  const hr_fact *mode = fact(failure, HR_FACT_SECCOMP), *threads = fact(failure, HR_FACT_THREADS);
+  const hr_clue *mode = clue(failure, HR_CLUE_SECCOMP), *threads = clue(failure, HR_CLUE_THREADS);
   if (mode && mode->value == 0)
     return weight(HR_RULED_OUT, &mode->quote, NULL, "It has no seccomp filter.");
   if (threads && threads->value > 1) {
@@ -286,21 +286,21 @@ static hr_weight weigh_seccomp(const hr_failure *failure) {
   return unknown;
 }
 
-hr_weight hr_weigh(const hr_failure *failure, hr_cause cause) {
+hr_weight hr_weigh(const hr_failure *failure, hr_fault cause) {
   switch (cause) {
-    case HR_CAUSE_ADDRESS_SPACE:
+    case HR_FAULT_ADDRESS_SPACE:
       return weigh_address_space(failure);
-    case HR_CAUSE_FRAGMENTATION:
+    case HR_FAULT_FRAGMENTATION:
       return weigh_ceiling(failure, cause);
-    case HR_CAUSE_TASK_LIMIT:
+    case HR_FAULT_TASK_LIMIT:
       return weigh_tasks(failure);
-    case HR_CAUSE_MAP_COUNT:
+    case HR_FAULT_MAP_COUNT:
       return weigh_mappings(failure);
-    case HR_CAUSE_FD_LIMIT:
+    case HR_FAULT_FD_LIMIT:
       return weigh_fds(failure);
-    case HR_CAUSE_COMMIT_LIMIT:
+    case HR_FAULT_COMMIT_LIMIT:
       return weigh_commit(failure);
-    case HR_CAUSE_SECCOMP:
+    case HR_FAULT_SECCOMP:
       return weigh_seccomp(failure);
     default:
       return unknown;

@@ -10,7 +10,7 @@ typedef struct {
   bool of_thread;      // it was a thread's start
   bool on_android;     // where there is no ulimit -v, and no commit limit
   uint64_t request;    // bytes, or 0
-  const hr_fact *size; // the VmSize in the failure's own line, or NULL
+  const hr_clue *size; // the VmSize in the failure's own line, or NULL
   int64_t seconds;
 } hr_failure;
 
@@ -23,4 +23,4 @@ typedef struct {
   bool at_ceiling;  // what it confirms is the end of a 32-bit address space, and not a limit
 } hr_weight;
 
-hr_weight hr_weigh(const hr_failure *failure, hr_cause cause);
+hr_weight hr_weigh(const hr_failure *failure, hr_fault cause);

@@ -2,10 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "os/pages.h"
-
-// CPython counts frames, 1,000 by default. The largest, in recursion through sorted(), need 2,464K.
-#define PYTHON_FLOOR (2624 * HR_KB)
+#include "governor/defaults.h"
 
 static const hr_builtin_rule rules[] = {
     // ART's service threads. Its Java threads are handled by src/art.
@@ -23,8 +20,8 @@ static const hr_builtin_rule rules[] = {
     {"Dart", .file = "libflutter*.so", .mention = "Dart_CreateIsolate", .keep = true},
     // Graphics drivers compile shaders on these threads.
     {"hwui", .file = "libhwui.so", .keep = true},
-    {"CPython", .mention = "PyGILState_Ensure", .floor = PYTHON_FLOOR},
-    {"CPython", .mention = "libpython", .floor = PYTHON_FLOOR},
+    {"CPython", .mention = "PyGILState_Ensure", .floor = HR_PYTHON_FLOOR},
+    {"CPython", .mention = "libpython", .floor = HR_PYTHON_FLOOR},
 };
 
 const hr_builtin_rule *hr_builtin_rule_for(const hr_object *object) {

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "governor/defaults.h"
 #include "governor/rules.h"
 
 #define HR_LEAST_STACK ((size_t)64 << 10)

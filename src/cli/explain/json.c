@@ -99,15 +99,15 @@ static json_t *finding_json(const hr_finding *finding) {
       [HR_HELP_NO] = "no", [HR_HELP_MAYBE] = "maybe", [HR_HELP_YES] = "yes"};
   const hr_process *process = finding->process;
   json_t *candidates = json_array(), *advice = json_array();
-  for (hr_cause cause = 0; cause < HR_CAUSE_COUNT; cause++) {
+  for (hr_fault cause = 0; cause < HR_FAULT_COUNT; cause++) {
     if (finding->candidates & HR_ONLY(cause))
-      json_array_append_new(candidates, json_string(hr_cause_key(cause)));
+      json_array_append_new(candidates, json_string(hr_fault_key(cause)));
   }
   for (size_t i = 0; i < finding->advice.count; i++) {
     json_array_append_new(advice, json_string(finding->advice.items[i]));
   }
   json_t *object = json_pack(
-      "{ss ss sb so sb so ss?}", "cause", hr_cause_key(finding->cause), "verdict", finding->verdict,
+      "{ss ss sb so sb so ss?}", "cause", hr_fault_key(finding->cause), "verdict", finding->verdict,
       "certain", finding->certain, "candidates", candidates, "partial", finding->partial != NULL,
       "pid", number_or_null(process ? process->pid : 0), "name", process ? process->name : NULL);
   json_object_update_new(

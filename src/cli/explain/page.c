@@ -30,7 +30,7 @@ void hr_page_text(FILE *out, const char *before, const char *text, const char *a
 static void print_evidence(FILE *out, const hr_finding *finding) {
   if (finding->evidence.count == 0) return;
   fprintf(out, "<h2>%s</h2>\n<div class=evidence>\n",
-          finding->cause == HR_CAUSE_NONE ? "Lines that only look like it" : "Evidence");
+          finding->cause == HR_FAULT_NONE ? "Lines that only look like it" : "Evidence");
   for (size_t i = 0; i < finding->evidence.count; i++) {
     const hr_evidence *evidence = &finding->evidence.items[i];
     char *place = hr_explain_place(evidence->quote.place);
@@ -155,9 +155,9 @@ void hr_explain_print_html(FILE *out, const hr_explanation *explanation) {
           "'unsafe-inline'\">\n"
           "<meta name=viewport content=\"width=device-width\">\n"
           "<title>headroom explain: %s</title>\n<style>\n%s</style>\n<body>\n",
-          hr_cause_key(first->cause), hr_page_style);
+          hr_fault_key(first->cause), hr_page_style);
   hr_page_textures(out);
-  fprintf(out, "<div class=dim>headroom explain: %s</div>\n", hr_cause_key(first->cause));
+  fprintf(out, "<div class=dim>headroom explain: %s</div>\n", hr_fault_key(first->cause));
   hr_page_text(out, "<h1>", first->verdict, "</h1>\n");
   print_finding(out, first, NULL);
   if (explanation->findings.count > 1) fputs("<h2>Other failures in the input</h2>\n", out);

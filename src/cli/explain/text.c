@@ -28,7 +28,7 @@ static void print_rest(FILE *out, size_t count) {
 
 static void print_evidence(FILE *out, const hr_finding *finding) {
   if (finding->evidence.count == 0) return;
-  fputs(finding->cause == HR_CAUSE_NONE ? "\nLines that only look like it\n" : "\nEvidence\n", out);
+  fputs(finding->cause == HR_FAULT_NONE ? "\nLines that only look like it\n" : "\nEvidence\n", out);
   for (size_t i = 0; i < finding->evidence.count; i++) {
     const hr_evidence *evidence = &finding->evidence.items[i];
     char *place = hr_explain_place(evidence->quote.place);

@@ -12,7 +12,7 @@ const char *hr_explain_help_sentence(hr_help help) {
 
 uint64_t hr_explain_capacity(const hr_process *process) {
   const hr_address_space *space = &process->map->space;
-  const hr_fact *limit = hr_process_fact(process, HR_FACT_SIZE_LIMIT);
+  const hr_clue *limit = hr_process_clue(process, HR_CLUE_SIZE_LIMIT);
   if (limit && limit->value < space->ceiling) return limit->value;
   return hr_address_space_is_32_bit(space) && !space->cut_off ? space->ceiling : 0;
 }
