@@ -14,7 +14,8 @@ enum {
   LINUX,
   AT_CEILING,
   UNDER_LIMIT,
-  GOVERNED,
+  SHRUNK,
+  AS_ASKED, // not SHRUNK
   THREADS,
   DUPLICATE_CLASS,
   LOADED_TWICE,
@@ -112,6 +113,8 @@ static void judge_help(hr_finding *finding, unsigned situation) {
   if (situation & ON(LOADED_TWICE)) {
     finding->help = HR_HELP_NO;
     reason = "`headroom dexcheck` compares different files, and cannot see one loaded twice.";
+  } else if (finding->shrunk) {
+    reason = "It had made this smaller to save addresses, so it may be the cause.";
   } else if (finding->cause == HR_FAULT_UNDECIDED &&
              !(finding->candidates & HR_ONLY(HR_FAULT_ADDRESS_SPACE))) {
     reason = "Addresses did not simply run out, but it names the cause when a thread is refused.";
@@ -122,8 +125,9 @@ static void judge_help(hr_finding *finding, unsigned situation) {
   } else if (finding->process->governed) {
     finding->help = HR_HELP_MAYBE;
     reason =
-        "It was loaded, and did all that its settings allow. A lower --min-stack, or a --rule, "
-        "lets it take more; --observe and --no-elastic keep it from taking any.";
+        "It was loaded, and did all that it could. --stack-size starts threads smaller, and a "
+        "lower --min-stack or a --rule lets it trim more; --observe and --no-elastic keep it from "
+        "trimming any.";
   } else if (keeps_its_stacks(finding->runtime)) {
     finding->help = HR_HELP_MAYBE;
     reason =
@@ -161,7 +165,7 @@ static unsigned situation_of(const hr_finding *finding) {
   const hr_process *process = finding->process;
   unsigned situation =
       ON(finding->on_android ? ANDROID : LINUX) | ON(FIRST_RUNTIME + finding->runtime);
-  if (process->governed) situation |= ON(GOVERNED);
+  situation |= ON(finding->shrunk ? SHRUNK : AS_ASKED);
   if (!finding->on_android) situation |= ON(finding->at_ceiling ? AT_CEILING : UNDER_LIMIT);
   bool many = process->map ? process->map->space.used[HR_USE_STACKS] > process->map->space.total / 8
                            : finding->first && finding->first->message->of_thread;

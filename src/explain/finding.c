@@ -8,6 +8,18 @@
 
 enum { USUAL_REPEATS = 3 }; // a runtime logs one failure as it throws, as it dies and in the dump
 enum { MOST_WAITS_QUOTED = 12, MOST_LOOKALIKES = 10 };
+enum { MOST_HELD = 1000 }; // findings, before those that will not be shown are dropped
+
+static void free_finding(hr_finding *finding) {
+  for (size_t i = 0; i < finding->evidence.count; i++) free(finding->evidence.items[i].meaning);
+  for (size_t i = 0; i < finding->advice.count; i++) free(finding->advice.items[i]);
+  free(finding->evidence.items);
+  free(finding->advice.items);
+  free(finding->gains.items);
+  free(finding->verdict);
+  free(finding->command);
+  free(finding->help_reason);
+}
 
 static void add_evidence(hr_finding *finding, hr_quote quote, char *meaning) {
   for (size_t i = 0; i < finding->evidence.count; i++) {
@@ -55,9 +67,10 @@ static void quote_cycles(hr_finding *finding) {
   }
 }
 
-// Settles on one of `causes`, if the figures allow. `likely` is what the messages suggest.
+// Settles on one of `causes`, if the figures allow. `likely` is what the messages suggest, and
+// `proven` whether they leave no doubt.
 static void decide(hr_finding *finding, const hr_failure *failure, hr_faults causes,
-                   hr_fault likely) {
+                   hr_fault likely, bool proven) {
   hr_weight weights[HR_FAULT_COUNT] = {0};
   hr_faults open = 0;
   hr_fault best = HR_FAULT_NONE;
@@ -68,7 +81,7 @@ static void decide(hr_finding *finding, const hr_failure *failure, hr_faults cau
     if (weights[cause].outcome > weights[best].outcome) best = cause;
   }
   hr_fault sole = hr_fault_sole(causes);
-  finding->certain = sole != HR_FAULT_UNDECIDED || weights[best].outcome == HR_CONFIRMED;
+  finding->certain = proven || weights[best].outcome == HR_CONFIRMED;
   if (finding->certain) {
     finding->cause = sole != HR_FAULT_UNDECIDED ? sole : best;
     finding->candidates = HR_ONLY(finding->cause);
@@ -76,6 +89,7 @@ static void decide(hr_finding *finding, const hr_failure *failure, hr_faults cau
       quote_weight(finding, &weights[finding->cause]);
     return;
   }
+  if (open == 0 && sole != HR_FAULT_UNDECIDED) return; // a hint that the figures refute
   finding->candidates = open ? open : causes;
   finding->cause = weights[best].outcome == HR_SUGGESTED ? best
                    : open & HR_ONLY(likely)              ? likely
@@ -92,6 +106,7 @@ typedef struct {
   hr_finding finding;
   hr_failure failure;
   hr_faults causes;
+  hr_faults firm_causes; // as they would be without hints
   hr_fault likely;
   bool from_glibc;
 } group;
@@ -102,11 +117,12 @@ static void join_group(group *g, const hr_sighting *sighting) {
   if (finding->first == NULL) {
     finding->first = sighting;
     finding->survived = true;
-    g->causes = sighting->causes;
+    g->causes = g->firm_causes = ~0U;
     g->failure.seconds = sighting->quote.seconds;
   }
   if (finding->first->parts[0] == NULL && sighting->parts[0] != NULL) finding->first = sighting;
   g->causes &= sighting->causes;
+  if (!message->is_hint) g->firm_causes &= sighting->causes;
   if (!(g->causes & HR_ONLY(g->likely))) g->likely = message->likely;
   g->from_glibc |= sighting->from_glibc;
   g->failure.of_thread |= message->of_thread;
@@ -131,17 +147,54 @@ static void keep(hr_explanation *explanation, hr_finding finding, const hr_proce
   *HR_APPEND(explanation->findings) = finding;
 }
 
+// The latest failure that `sighting` can be of, or NULL. One that Headroom overcame comes last.
+static group *group_for(const hr_sighting *sighting, group *groups, size_t count) {
+  group *best = NULL;
+  for (group *g = groups; g < groups + count; g++) {
+    if (!(g->causes & sighting->causes)) continue;
+    if (best == NULL || best->finding.survived || !g->finding.survived) best = g;
+  }
+  return best;
+}
+
+// A hint from another moment must not narrow the causes of a real failure.
+static bool is_stray_hint(const hr_process *process, const hr_sighting *hint) {
+  for (size_t i = 0; hint->message->is_hint && i < process->sightings.count; i++) {
+    const hr_sighting *other = &process->sightings.items[i];
+    if (!other->message->is_hint && (other->causes & hint->causes) &&
+        hr_times_differ(other->quote.seconds, hint->quote.seconds, HR_SAME_MOMENT_SECONDS)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// The mapping count refuses a guard's few pages far more often than it does a large range.
+static hr_fault likely_cause(const group *g) {
+  enum { LARGE_REQUEST = 1 << 20 };
+  bool has_addresses = g->causes == (HR_ONLY(HR_FAULT_COMMIT_LIMIT) | HR_ONLY(HR_FAULT_MAP_COUNT));
+  bool large = !g->failure.of_thread && g->failure.request >= LARGE_REQUEST;
+  return has_addresses && large ? HR_FAULT_COMMIT_LIMIT : g->likely;
+}
+
+static void quote_shrinking(hr_finding *finding, const hr_process *process) {
+  for (size_t i = 0; i < process->sightings.count; i++) {
+    const hr_sighting *sighting = &process->sightings.items[i];
+    if (!(sighting->message->risks & HR_ONLY(finding->cause))) continue;
+    finding->shrunk = true;
+    quote_sighting(finding, sighting);
+  }
+}
+
 // Gives the causes that the messages could have.
 static hr_faults explain_messages(hr_explanation *explanation, const hr_process *process) {
   group groups[HR_FAULT_COUNT] = {0}; // their causes are disjoint, so there are no more
   size_t count = 0;
   for (size_t i = 0; i < process->sightings.count; i++) {
     const hr_sighting *sighting = &process->sightings.items[i];
-    if (sighting->causes == 0) continue;
-    size_t k = 0;
-    while (k < count && !(groups[k].causes & sighting->causes)) k++;
-    count += k == count;
-    join_group(&groups[k], sighting);
+    if (sighting->causes == 0 || is_stray_hint(process, sighting)) continue;
+    group *g = group_for(sighting, groups, count);
+    join_group(g ? g : &groups[count++], sighting);
   }
   hr_faults covered = 0;
   for (group *g = groups; g < groups + count; g++) {
@@ -152,7 +205,13 @@ static hr_faults explain_messages(hr_explanation *explanation, const hr_process 
     g->failure.on_android = (process->on_android || android_runtime) && !g->from_glibc;
     g->finding.on_android = g->failure.on_android;
     g->finding.request = g->failure.request;
-    decide(&g->finding, &g->failure, g->causes, g->likely);
+    decide(&g->finding, &g->failure, g->causes, likely_cause(g),
+           hr_fault_sole(g->firm_causes) != HR_FAULT_UNDECIDED);
+    if (g->finding.cause == HR_FAULT_NONE) {
+      free_finding(&g->finding);
+      continue;
+    }
+    quote_shrinking(&g->finding, process);
     keep(explanation, g->finding, process);
     covered |= g->causes;
   }
@@ -180,16 +239,26 @@ static void explain_process(hr_explanation *explanation, const hr_process *proce
   }
 }
 
+static bool is_fatal(const hr_finding *finding) {
+  return finding->fatal || finding->cause == HR_FAULT_DEADLOCK;
+}
+
+static int clarity(const hr_finding *finding) {
+  return 2 * (finding->cause != HR_FAULT_UNDECIDED) + finding->failed;
+}
+
+// A death is what the reader asks about, however unclear its cause.
 static int rank(const hr_finding *finding) {
-  return 8 * (finding->fatal || finding->cause == HR_FAULT_DEADLOCK) + 4 * !finding->survived +
-         2 * (finding->cause != HR_FAULT_UNDECIDED) + finding->failed;
+  return is_fatal(finding) ? 8 + !finding->survived : 4 * !finding->survived + clarity(finding);
 }
 
 // Of two processes the later matters more; within one, the first failure causes the next.
 static int most_telling_first(const void *a, const void *b) {
   const hr_finding *left = a, *right = b;
   if (rank(left) != rank(right)) return rank(right) - rank(left);
-  if (left->process != right->process) return left->process->order > right->process->order ? -1 : 1;
+  if (left->process != right->process)
+    return left->process->last_seen > right->process->last_seen ? -1 : 1;
+  if (clarity(left) != clarity(right)) return clarity(right) - clarity(left);
   return left->sequence < right->sequence ? -1 : 1;
 }
 
@@ -219,17 +288,6 @@ static hr_finding no_failure(const hr_record *record, uint32_t pid) {
   return finding;
 }
 
-static void free_finding(hr_finding *finding) {
-  for (size_t i = 0; i < finding->evidence.count; i++) free(finding->evidence.items[i].meaning);
-  for (size_t i = 0; i < finding->advice.count; i++) free(finding->advice.items[i]);
-  free(finding->evidence.items);
-  free(finding->advice.items);
-  free(finding->gains.items);
-  free(finding->verdict);
-  free(finding->command);
-  free(finding->help_reason);
-}
-
 // A bugreport has one crash in its log, in a tombstone and in DropBox; jstack is run thrice.
 static bool repeats(const hr_finding *kept, size_t count, const hr_finding *finding) {
   for (size_t i = 0; i < count; i++) {
@@ -238,28 +296,36 @@ static bool repeats(const hr_finding *kept, size_t count, const hr_finding *find
   return false;
 }
 
+// Sorts the findings, words them, and keeps the first HR_MOST_FINDINGS that differ.
+static void keep_most_telling(hr_explanation *explanation) {
+  hr_finding *findings = explanation->findings.items;
+  qsort(findings, explanation->findings.count, sizeof *findings, most_telling_first);
+  size_t kept = 0;
+  for (size_t i = 0; i < explanation->findings.count; i++) {
+    if (findings[i].verdict == NULL) hr_finding_word(&findings[i]);
+    bool is_new = !repeats(findings, kept, &findings[i]);
+    if (is_new && kept < HR_MOST_FINDINGS) {
+      findings[kept++] = findings[i];
+    } else {
+      explanation->left_out += is_new;
+      free_finding(&findings[i]);
+    }
+  }
+  explanation->findings.count = kept;
+}
+
 hr_explanation hr_explain(const hr_record *record, uint32_t pid) {
   hr_explanation explanation = {0};
   for (size_t i = 0; i < record->processes.count; i++) {
     const hr_process *process = record->processes.items[i];
     if (is_wanted(process, pid)) explain_process(&explanation, process);
+    if (explanation.findings.count > MOST_HELD) keep_most_telling(&explanation);
   }
   if (explanation.findings.count == 0) *HR_APPEND(explanation.findings) = no_failure(record, pid);
-  hr_finding *findings = explanation.findings.items;
-  qsort(findings, explanation.findings.count, sizeof *findings, most_telling_first);
-  size_t kept = 0;
+  keep_most_telling(&explanation);
   for (size_t i = 0; i < explanation.findings.count; i++) {
-    hr_finding_word(&findings[i]);
-    bool is_new = !repeats(findings, kept, &findings[i]);
-    if (is_new && kept < HR_MOST_FINDINGS) {
-      hr_finding_advise(&findings[i]);
-      findings[kept++] = findings[i];
-    } else {
-      explanation.left_out += is_new;
-      free_finding(&findings[i]);
-    }
+    hr_finding_advise(&explanation.findings.items[i]);
   }
-  explanation.findings.count = kept;
   return explanation;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
   bool failed;     // a message tells of a failure, and not only a snapshot of a full limit
   bool fatal;      // the process died of it
   bool survived;   // thanks to Headroom
+  bool shrunk;     // Headroom had made smaller the stack or the heap that ran out
   bool at_ceiling; // it filled all that 32 bits can address
   bool on_android;
   hr_runtime_kind runtime;

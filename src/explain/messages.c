@@ -19,13 +19,22 @@
 #define NEW_THREAD (MAPPING | TASKS)
 #define ANY_REFUSAL (NEW_THREAD | FILTER)
 
-#define THREAD(runtime, pattern, causes, likely, meaning) \
-  {pattern, meaning, HR_RUNTIME_##runtime, causes, HR_FAULT_##likely, true, false},
-#define FAILURE(runtime, pattern, causes, likely, meaning) \
-  {pattern, meaning, HR_RUNTIME_##runtime, causes, HR_FAULT_##likely, false, false},
-#define RESCUE(pattern, meaning) \
-  {pattern, meaning, HR_RUNTIME_HEADROOM, SPACE, HR_FAULT_NONE, false, true},
+#define ROW(from, text, set, usual, sense, ...) \
+  {.pattern = (text),                           \
+   .meaning = (sense),                          \
+   .runtime = HR_RUNTIME_##from,                \
+   .causes = (set),                             \
+   .likely = HR_FAULT_##usual,                  \
+   __VA_ARGS__},
+#define THREAD(...) ROW(__VA_ARGS__, .of_thread = true)
+#define THREAD_HINT(...) ROW(__VA_ARGS__, .of_thread = true, .is_hint = true)
+#define FAILURE(...) ROW(__VA_ARGS__, .of_thread = false)
+#define HINT(...) ROW(__VA_ARGS__, .is_hint = true)
 #define LOOKALIKE(runtime, pattern, meaning) FAILURE(runtime, pattern, 0, NONE, meaning)
+#define RESCUE(pattern, risk, meaning) \
+  ROW(HEADROOM, pattern, SPACE, NONE, meaning, .survived = true, .risks = (risk))
+#define SHRUNK(pattern, causes, risk, meaning) \
+  ROW(HEADROOM, pattern, causes, NONE, meaning, .risks = (risk))
 
 const hr_message hr_messages[] = {
 #include "explain/messages.def"

@@ -25,6 +25,8 @@ typedef struct {
   hr_faults causes; // all that it can mean; empty if it only looks like such a failure
   hr_fault likely;  // what it means unless other evidence says otherwise, or HR_FAULT_NONE
   bool of_thread;   // it tells of a thread that could not start
+  bool is_hint;     // programs also print it for harmless reasons, so alone it proves nothing
+  hr_faults risks;  // what Headroom made likelier by the step that the line tells of
   bool survived;    // Headroom made room, and the call went on
 } hr_message;
 

@@ -9,9 +9,22 @@ bool hr_sighting_is_one_dex_twice(const hr_sighting *sighting) {
   return caller && callee && strcmp(caller, callee) == 0;
 }
 
+static hr_clue *find_clue(const hr_process *process, hr_clue_kind kind) {
+  for (size_t i = 0; i < process->clues.count; i++) {
+    if (process->clues.items[i].kind == kind) return &process->clues.items[i];
+  }
+  return NULL;
+}
+
+const hr_clue *hr_process_clue(const hr_process *process, hr_clue_kind kind) {
+  return find_clue(process, kind);
+}
+
 void hr_process_set_clue(hr_process *process, hr_clue_kind kind, uint64_t value, hr_quote quote) {
-  free(process->clues[kind].quote.text);
-  process->clues[kind] = (hr_clue){value, quote};
+  hr_clue *clue = find_clue(process, kind);
+  if (clue == NULL) clue = HR_APPEND(process->clues);
+  free(clue->quote.text);
+  *clue = (hr_clue){value, quote, kind};
 }
 
 void hr_process_set_name(hr_process *process, hr_text name) {
@@ -83,8 +96,10 @@ void hr_process_absorb(hr_process *into, hr_process *from) {
   if (into->runtime == HR_RUNTIME_NATIVE) into->runtime = from->runtime;
   into->on_android |= from->on_android;
   into->governed |= from->governed;
-  for (size_t i = 0; i < HR_CLUE_COUNT; i++) {
-    if (from->clues[i].quote.text) SWAP(hr_clue, into->clues[i], from->clues[i]);
+  if (into->last_seen < from->last_seen) into->last_seen = from->last_seen;
+  for (size_t i = 0; i < from->clues.count; i++) {
+    const hr_clue *clue = &from->clues.items[i];
+    hr_process_set_clue(into, clue->kind, clue->value, clue->quote);
   }
   for (size_t i = 0; i < from->sightings.count; i++) {
     *HR_APPEND(into->sightings) = from->sightings.items[i];
@@ -92,7 +107,7 @@ void hr_process_absorb(hr_process *into, hr_process *from) {
   for (size_t i = 0; i < from->timeline.count; i++) {
     *HR_APPEND(into->timeline) = from->timeline.items[i];
   }
-  from->sightings.count = from->timeline.count = 0;
+  from->clues.count = from->sightings.count = from->timeline.count = 0;
   if (from->map && (into->map == NULL || from->map->reaches_stack)) {
     SWAP(hr_map *, into->map, from->map);
   }
@@ -146,7 +161,7 @@ void hr_process_finish(hr_process *process) {
 }
 
 void hr_process_free(hr_process *process) {
-  for (size_t i = 0; i < HR_CLUE_COUNT; i++) free(process->clues[i].quote.text);
+  for (size_t i = 0; i < process->clues.count; i++) free(process->clues.items[i].quote.text);
   for (size_t i = 0; i < process->sightings.count; i++) {
     hr_sighting *sighting = &process->sightings.items[i];
     free(sighting->quote.text);
@@ -156,6 +171,7 @@ void hr_process_free(hr_process *process) {
     free(process->timeline.items[i].event);
     free(process->timeline.items[i].family);
   }
+  free(process->clues.items);
   free(process->sightings.items);
   free(process->timeline.items);
   free_map(process->map);

@@ -26,12 +26,12 @@ typedef enum {
   HR_CLUE_COMMIT_LIMIT,
   HR_CLUE_SECCOMP,
   HR_CLUE_JAVA_THREADS, // as the dump's header counts them
-  HR_CLUE_COUNT
 } hr_clue_kind;
 
 typedef struct {
   uint64_t value;
-  hr_quote quote; // its text is NULL while the clue is unknown
+  hr_quote quote;
+  hr_clue_kind kind;
 } hr_clue;
 
 // A failure message, with its repeats.
@@ -41,7 +41,7 @@ typedef struct {
   hr_quote quote;
   uint64_t repeats;
   uint64_t request; // bytes, or 0
-  hr_clue size;     // the VmSize that ART adds to the line; it shares `quote`'s text
+  hr_clue size;     // the VmSize that ART adds to the line; it shares `quote`'s text, or has none
   bool fatal, from_glibc;
   char *parts[HR_MOST_CAPTURES]; // the texts that the pattern captured, or NULL
 } hr_sighting;
@@ -74,6 +74,7 @@ typedef struct {
 typedef struct {
   uint32_t pid;            // or 0
   char *name;              // or NULL
+  size_t last_seen;        // the record's clock at its start, or at its latest failure
   size_t order;            // in the input
   hr_runtime_kind runtime; // as its map shows
   bool on_android, from_xcrash;
@@ -86,16 +87,15 @@ typedef struct {
   const char *partial;    // the file that is cut off, or NULL
   int64_t seconds;        // of its latest dated line
   hr_range java_heap;
-  hr_clue clues[HR_CLUE_COUNT];
+  HR_LIST(hr_clue) clues; // one of each kind at most
   HR_LIST(hr_sighting) sightings;
   HR_LIST(hr_moment) timeline;
   hr_map *map;
   hr_thread_dump dump;
 } hr_process;
 
-static inline const hr_clue *hr_process_clue(const hr_process *process, hr_clue_kind kind) {
-  return process->clues[kind].quote.text ? &process->clues[kind] : NULL;
-}
+// NULL if it is unknown.
+const hr_clue *hr_process_clue(const hr_process *process, hr_clue_kind kind);
 
 // These take over the quote's text.
 void hr_process_set_clue(hr_process *process, hr_clue_kind kind, uint64_t value, hr_quote quote);

@@ -63,6 +63,15 @@ static hr_process *process_of_kernel_line(hr_reader *reader, uint32_t pid) {
   return process;
 }
 
+// Counts about as much as a new sighting will hold. A list may have room for twice its items.
+static void count_sighting(hr_reader *reader, const hr_process *process, const hr_captures *found) {
+  size_t length = reader->line.whole.length;
+  size_t quote = length < HR_LONGEST_QUOTE ? length : HR_LONGEST_QUOTE;
+  size_t copies = found->texts[0].at ? 2 : 1, slots = process->sightings.count > 2 ? 2 : 1;
+  hr_record_count_bytes(reader->record, reader->place,
+                        slots * sizeof(hr_sighting) + copies * quote);
+}
+
 static void read_message(hr_reader *reader, const hr_message *message, const hr_captures *found) {
   hr_process *process = message->runtime == HR_RUNTIME_KERNEL
                             ? process_of_kernel_line(reader, found->pid)
@@ -74,13 +83,17 @@ static void read_message(hr_reader *reader, const hr_message *message, const hr_
     hr_sighting *earlier = &process->sightings.items[i];
     if (earlier->message == message && earlier->causes == causes) sighting = earlier;
   }
-  if (sighting == NULL) sighting = HR_APPEND(process->sightings);
+  if (sighting == NULL) {
+    sighting = HR_APPEND(process->sightings);
+    count_sighting(reader, process, found);
+  }
+  if (causes != 0) process->last_seen = ++reader->record->clock;
   sighting->repeats++;
   sighting->fatal |= line_is_fatal(reader);
 
   // Of its repeats, the first is kept, unless only a later one has the size of the process.
   hr_captures size;
-  bool sized = hr_pattern_find("(VmSize %k kB", reader->line.body, &size);
+  bool sized = hr_pattern_find("(VmSize %k kB", reader->line.body, &size) && size.numbers[0] > 0;
   if (sighting->message != NULL && (!sized || sighting->size.quote.text != NULL)) return;
   free(sighting->quote.text);
   sighting->message = message;
@@ -88,7 +101,7 @@ static void read_message(hr_reader *reader, const hr_message *message, const hr_
   sighting->quote = hr_reader_quote(reader);
   sighting->request = found->numbers[0];
   sighting->from_glibc = hr_message_is_from_glibc(found);
-  if (sized) sighting->size = (hr_clue){size.numbers[0], sighting->quote};
+  if (sized) sighting->size = (hr_clue){size.numbers[0], sighting->quote, HR_CLUE_SIZE};
   for (size_t i = 0; i < HR_MOST_CAPTURES && found->texts[i].at && !sighting->parts[i]; i++) {
     sighting->parts[i] = hr_text_copy(found->texts[i], HR_LONGEST_QUOTE);
   }

@@ -34,13 +34,21 @@ void hr_record_count_entry(hr_record *record, hr_place place) {
   refuse_past(record, place, HR_MOST_ENTRIES, "mappings, threads, locks and events");
 }
 
+void hr_record_count_bytes(hr_record *record, hr_place place, size_t bytes) {
+  record->failure_bytes += bytes;
+  if (record->failure_bytes <= HR_MOST_FAILURE_BYTES) return;
+  refuse_past(record, place, HR_MOST_FAILURE_BYTES >> 20, "MB of distinct failures");
+}
+
 hr_process *hr_record_add_dump(hr_record *record, hr_place place) {
   if (record->processes.count == HR_MOST_PROCESSES) {
     refuse_past(record, place, HR_MOST_PROCESSES, "crashes and dumps");
   }
   hr_process *process = hr_zeroed(1, sizeof *process);
   process->order = record->processes.count;
+  process->last_seen = ++record->clock;
   process->is_dump = true;
+  hr_record_count_bytes(record, place, sizeof *process + sizeof(pid_entry));
   return *HR_APPEND(record->processes) = process; // NOLINT(bugprone-sizeof-expression)
 }
 
@@ -55,6 +63,7 @@ static pid_entry *entry_of(hr_record *record, uint32_t pid) {
   pid_entry *entry = hr_zeroed(1, sizeof *entry);
   entry->pid = pid;
   tsearch(entry, &record->by_pid, by_pid);
+  record->pids++;
   return entry;
 }
 
@@ -71,15 +80,22 @@ hr_process *hr_record_logger(hr_record *record, uint32_t pid, int64_t seconds, h
   return process;
 }
 
-void hr_record_renew_pid(hr_record *record, uint32_t pid, hr_text name) {
-  pid_entry *entry = entry_of(record, pid);
-  free(entry->name);
-  *entry = (pid_entry){pid, name.length > 0 ? hr_text_copy(name, HR_LONGEST_NAME) : NULL, NULL};
-}
-
 static void free_entry(void *entry) {
   free(((pid_entry *)entry)->name);
   free(entry);
+}
+
+void hr_record_renew_pid(hr_record *record, uint32_t pid, hr_text name) {
+  pid_entry **found = tfind(&(pid_entry){.pid = pid}, &record->by_pid, by_pid);
+  if (found != NULL) {
+    pid_entry *old = *found;
+    tdelete(old, &record->by_pid, by_pid);
+    free_entry(old);
+    record->pids--;
+  }
+  if (name.length > 0 && record->pids < HR_MOST_NAMED_PIDS) {
+    entry_of(record, pid)->name = hr_text_copy(name, HR_LONGEST_NAME);
+  }
 }
 
 void hr_record_free(hr_record *record) {

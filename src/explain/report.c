@@ -19,7 +19,13 @@ static const hr_message
                .survived = true,
                .meaning = "A call failed for lack of addresses, and Headroom began to make room."},
     refused = {.runtime = HR_RUNTIME_HEADROOM,
-               .meaning = "Under pressure, a call failed after all."};
+               .meaning = "Under pressure, a call failed after all."},
+    overflowed = {.runtime = HR_RUNTIME_HEADROOM,
+                  .risks = HR_ONLY(HR_FAULT_STACK_OVERFLOW),
+                  .meaning = "Headroom had made this stack smaller, and the thread needed more."},
+    clamped = {.runtime = HR_RUNTIME_HEADROOM,
+               .risks = HR_ONLY(HR_FAULT_JAVA_HEAP),
+               .meaning = "Headroom lowered the Java heap's limit."};
 
 typedef struct {
   hr_record *record;
@@ -167,6 +173,18 @@ static void read_timeline(const target *to, const json_t *timeline, bool has_fai
   }
 }
 
+// The first overflow of a shrunk stack, and the first clamp of the heap.
+static void read_shrinking(const target *to, const json_t *timeline) {
+  size_t i;
+  const json_t *event, *overflow = NULL, *clamp = NULL;
+  json_array_foreach(timeline, i, event) {
+    if (!overflow && strcmp(word(event, "event"), "overflow") == 0) overflow = event;
+    if (!clamp && strcmp(word(event, "event"), "heap") == 0) clamp = event;
+  }
+  if (overflow) sight(to, &overflowed, overflowed.risks, "timeline", overflow);
+  if (clamp) sight(to, &clamped, 0, "timeline", clamp);
+}
+
 static void read_report(hr_record *record, hr_place place, const json_t *report, bool cut_off) {
   if (number(report, "version") > VERSION) {
     hr_record_refuse(
@@ -190,6 +208,7 @@ static void read_report(hr_record *record, hr_place place, const json_t *report,
   read_threads(&to, report);
   read_timeline(&to, json_object_get(report, "timeline"), json_is_object(failure));
   read_limits(&to, report);
+  read_shrinking(&to, json_object_get(report, "timeline"));
 }
 
 // What is left of a cut-off object: the text up to its last comma, with the brackets closed.

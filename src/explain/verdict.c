@@ -95,6 +95,7 @@ static void write_detail(FILE *out, const hr_finding *finding) {
   } else if (finding->cause == HR_FAULT_STACK_OVERFLOW && finding->request > 0) {
     fprintf(out, " of %s", hr_text_size(finding->request).text);
   }
+  if (finding->shrunk) fputs(", which Headroom had made smaller", out);
 }
 
 void hr_finding_word(hr_finding *finding) {

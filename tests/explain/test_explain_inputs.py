@@ -120,6 +120,15 @@ class Inputs(Case):
         self.assert_refused("over 2,000,000 mappings, threads", '"a" tid=0x1\n' + "- locked <0x1>\n" * 2000000)
         self.assert_refused("over 10,000 files", zipped({str(i): "" for i in range(10001)}))
 
+    def test_many_failures_take_bounded_memory(self):
+        def explain(crash, count):
+            log = "".join(logcat(pid, crash) for pid in range(1, count + 1))
+            return self.run_explain(log, options=["--json"], limits={"-d": 64 << 10})
+
+        result = json.loads(explain(NO_STACK, 49000).stdout)
+        self.assertEqual((result["pid"], len(result["others"]), result["others_left_out"]), (49000, 19, 48980))
+        self.assertIn("over 48 MB of distinct failures", explain(NO_STACK + "x" * 900, 40000).stderr)
+
     def test_a_zip_is_held_to_the_sizes_that_it_declares(self):
         def declaring(size):
             parts = zipped({"a": "line\n" * 100000, "b": "line\n"}).split(b"PK\1\2")

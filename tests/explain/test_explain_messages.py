@@ -35,6 +35,11 @@ LINES = {
         "# Fatal process out of memory: Failed to reserve memory for new V8 Isolate",
         "Failed to reserve virtual memory for CodeRange",
         "headroom: pthread_create failed with 9 threads alive: address space ran out, and --no-elastic is set",
+        "headroom: pthread_create failed with 9 threads alive: address space ran out, and a process that is not "
+        "dumpable (it changed its user, say) cannot see where its native threads wait; --stack-size can help",
+        "headroom: mmap ran out of address space; released 130M of WebView's reservation",
+        "headroom: observing only: mmap ran out of address space; would have released 130M of WebView's reservation",
+        "Could not allocate CursorWindow '/data/a.db' of size 2097152 due to error -12.",
     ],
     "task-limit": [
         OOM + "pthread_create (1040KB stack) failed: Out of memory",
@@ -45,6 +50,9 @@ LINES = {
         "bash: fork: retry: " + EAGAIN,
         "[12.345678] cgroup: fork rejected by pids controller in /system.slice/app.service",
         GO + "11)",
+        "fork/exec /usr/bin/git: resource temporarily unavailable",
+        "Error: spawn /bin/sh EAGAIN",
+        "sh: 1: Cannot fork",
         "runtime: program exceeds 10000-thread limit",
         "fatal error: thread exhaustion",
     ],
@@ -63,9 +71,13 @@ LINES = {
         MMAP + "Too many open files. See process maps in the log.",
         "Assertion `(uv_loop_init(&loop_)) == (0)' failed.",
         "OSError: [Errno 24] Too many open files: 'a'",
+        "FORTIFY: FD_SET: file descriptor 1025 >= FD_SETSIZE 1024",
     ],
     "commit-limit": [
         "Out of swap space to map in thread stack.",
+        "# Native memory allocation (mmap) failed to map 127401984 bytes for committing reserved memory.",
+        "# Native memory allocation (mmap) failed to map 8589934592 bytes. Error detail: committing reserved memory.",
+        "INFO: os::commit_memory(0x0000000700000000, 4294967296, 0) failed; error='Not enough space' (errno=12)",
         "__vm_enough_memory: pid: 77, comm: java, not enough memory for the allocation",
     ],
     "seccomp": [
@@ -116,6 +128,16 @@ LINES = {
         "RuntimeError: can't start new thread",
         "error: can't start new thread",
         "MemoryError",
+        "E   MemoryError",
+        "web_1  | MemoryError",
+        "RuntimeError: can’t start new thread",
+        "numpy.core._exceptions._ArrayMemoryError: Unable to allocate 74.5 GiB for an array",
+        TRY_AGAIN + " (VmSize 0 kB)",
+        "fatal error: runtime: out of memory",
+        f"OS can't spawn worker thread: {EAGAIN} (os error 11)",
+        f'ThreadPoolBuildError {{ kind: IOError(Os {{ code: 11, kind: WouldBlock, message: "{EAGAIN}" }}) }}',
+        "std::__ndk1::system_error: thread constructor failed: Try again",
+        "what():  " + EAGAIN,
         OOM + "OutOfMemoryError thrown while trying to throw OutOfMemoryError; no stack trace available",
         "code: 'ERR_WORKER_INIT_FAILED'",
         GO + "12)",
@@ -137,6 +159,15 @@ LINES = {
         "RuntimeError: can't create new thread at interpreter shutdown",
         "ValueError: size not valid: 4096 bytes",
         GO + "22)",
+        "pthread_create sched_setscheduler call failed: Operation not permitted",
+        "pthread_create sched_setscheduler(1, {2}) call failed: Operation not permitted",
+        BIONIC + "clone failed: Invalid argument",
+        "Failed to start thread - pthread_create failed (EINVAL) " + ATTRIBUTES,
+        "libz.so.1: failed to map segment from shared object: Operation not permitted",
+        "failed to allocate 4231200768 bytes from device: CUDA_ERROR_OUT_OF_MEMORY",
+        "headroom: address space use passed the threshold; released 64M of the Java heap's reservation, and its "
+        "limit is now 480M",
+        "headroom: the Java heap ran short after its limit was lowered from 512M to 192M; later runs keep twice that",
         "Out of memory: Killed process 77 (java) total-vm:100kB",
     ],
 }
@@ -167,6 +198,20 @@ class Messages(Case):
 
     def test_a_64_bit_app_that_cannot_map_a_stack_is_out_of_mappings(self):
         self.assert_cause("map-count", logcat(7, f"{NO_STACK}\n{TRY_AGAIN} (VmSize 190000000 kB)"))
+
+    def test_a_hint_proves_nothing_alone(self):
+        line = "OpenBLAS blas_thread_init: pthread_create failed for thread 1 of 48: Operation not permitted\n"
+        self.assert_cause("seccomp", line, certain=False)
+        self.assert_cause("none", line + "Seccomp: 0\n")
+        self.assert_cause("fd-limit", "inotify_init failed: Too many open files", certain=False)
+
+    def test_a_hint_from_another_moment_rules_nothing_out(self):
+        hint = logcat(7, "failed to allocate 4096 bytes", time="01-02 03:00:00.000")
+        self.assert_cause("task-limit", hint + logcat(7, TRY_AGAIN + " (VmSize 1500000 kB)"))
+
+    def test_the_latest_death_comes_first_however_unclear(self):
+        log = logcat(7, "Too many open files") + logcat(8, HEAP, "AndroidRuntime") + logcat(7, TRY_AGAIN, "AndroidRuntime")
+        self.assertEqual(self.assert_cause("undecided", log)["pid"], 7)
 
     def test_a_full_heap_stays_a_full_heap_in_a_large_process(self):
         self.assert_cause("java-heap", f'Throwing OutOfMemoryError "{HEAP}" (VmSize 4100000 kB)', certain=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import harness
 from explaining import MARKUP, Case
+from heap_cases import run_heap
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "dex"))
@@ -211,6 +212,26 @@ class Governed(Real):
             result = self.assert_cause("address-space", self.own_lines(self.governed(option)), certain=True)
             self.assertNotIn("made room", result["verdict"])
         self.assert_cause("task-limit", self.own_lines(self.governed(under=under_task_limit())), certain=True)
+
+    def test_a_task_limit_after_a_rescue(self):
+        under = [*under_task_limit(), f"--as={200 << 20}"]
+        result = self.assert_cause("task-limit", self.governed(under=under), certain=True)
+        self.assertIn("Headroom made room", result["others"][0]["verdict"])
+
+    def test_the_line_of_a_shrunk_stack_that_overflowed(self):
+        log = self.output([harness.HEADROOM, "run", "--stack-size", "256K", "--profile", "profile", "--",
+                           harness.program("diver"), "deep=700"], limits={"-s": 1040})
+        result = self.assert_cause("stack-overflow", log, certain=True)
+        self.assertIn("256 KB, which Headroom had made smaller", result["verdict"])
+        self.assertIn("--rule", result["advice"][0])
+
+    def test_the_lines_of_the_heap_rung(self):
+        lines = run_heap(10, "Cases", "burst")["said"].splitlines()
+        self.assertIn("Headroom made room", self.assert_cause("address-space", lines[0], certain=True)["verdict"])
+        self.assertNotIn("made room", self.assert_cause("address-space", "\n".join(lines), certain=True)["verdict"])
+        full = self.assert_cause("java-heap", lines[0] + "\nOutOfMemoryError: Failed to allocate a 48 byte "
+                                 "allocation with 0 free bytes and 0B until OOM")
+        self.assertIn("--heap-floor", full["advice"][0])
 
     def report(self, *options, **arguments):
         self.governed("--report", "report.json", *options, **arguments)
