@@ -1,4 +1,5 @@
 // Checks a dex file, so that nothing that reads it later can leave its bounds.
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -239,32 +240,9 @@ char *hr_dex_open(struct hr_dex *dex, const uint8_t *data, size_t size, size_t o
   return problem;
 }
 
-// Adler-32, summed in lanes so that the compiler can use vector instructions.
-static uint32_t adler32(const uint8_t *at, size_t size) {
-  enum { MODULUS = 65521, LANES = 16, MAX_ROWS = 4096 }; // more rows could overflow a lane
-  uint64_t low = 1, high = 0;
-  while (size >= LANES) {
-    size_t rows = size / LANES < MAX_ROWS ? size / LANES : MAX_ROWS;
-    uint32_t sums[LANES] = {0}, running[LANES] = {0};
-    for (size_t row = 0; row < rows; row++, at += LANES) {
-      for (int lane = 0; lane < LANES; lane++) running[lane] += sums[lane] += at[lane];
-    }
-    high += low * rows * LANES;
-    for (uint64_t lane = 0; lane < LANES; lane++) {
-      low += sums[lane];
-      high += (uint64_t)running[lane] * LANES - lane * sums[lane];
-    }
-    low %= MODULUS;
-    high %= MODULUS;
-    size -= rows * LANES;
-  }
-  while (size-- > 0) high += low += *at++;
-  return (uint32_t)(high % MODULUS << 16 | low % MODULUS);
-}
-
 char *hr_dex_verify_checksum(const struct hr_dex *dex) {
   size_t from = dex->header_offset + HEADER_SUMMED_FROM;
-  uint32_t actual = adler32(dex->data + from, dex->end_offset - from);
+  uint32_t actual = libdeflate_adler32(1, dex->data + from, dex->end_offset - from);
   uint32_t stated = hr_dex_u32(dex->data + dex->header_offset + HEADER_CHECKSUM);
   if (actual == stated) return NULL;
   return hr_text_format("it is corrupt: its checksum is %08x, and its header says %08x", actual,

@@ -9,6 +9,7 @@
 
 #include "dex/entries.h"
 #include "dex/parallel.h"
+#include "dex/unpack.h"
 
 enum { MAX_DEX_MIB = 512, MAX_TOTAL_MIB = 4096, MAX_DEX_FILES = 4096 };
 
@@ -72,26 +73,9 @@ static char *open_archive(struct reader *reader, const char *path) {
   return problem;
 }
 
-static char *read_exactly(zip_file_t *file, uint8_t *into, size_t size) {
-  zip_int64_t count = size ? zip_fread(file, into, size) : 0;
-  if (count == (zip_int64_t)size) return NULL;
-  return hr_text_format("it cannot be unpacked (%s)",
-                        count < 0 ? zip_file_strerror(file) : "it ends too early");
-}
-
-// The zip's own CRC is left unread: the checksum in the dex file covers the same bytes.
 static char *read_entry(struct reader *reader, const struct job *job, uint8_t *data) {
   char *problem = open_archive(reader, job->artifact->path);
-  if (problem) return problem;
-  zip_file_t *file = zip_fopen_index(reader->archive, job->index, 0);
-  if (file == NULL)
-    return hr_text_format("it cannot be unpacked (%s)", zip_strerror(reader->archive));
-  size_t head = job->size < HR_DEX_CONTAINER_HEADER_SIZE ? job->size : HR_DEX_CONTAINER_HEADER_SIZE;
-  problem = read_exactly(file, data, head);
-  if (problem == NULL) problem = hr_dex_check_header(data, job->size);
-  if (problem == NULL) problem = read_exactly(file, data + head, job->size - head);
-  zip_fclose(file);
-  return problem;
+  return problem ? problem : hr_unpack_dex(reader->archive, job->index, data, job->size);
 }
 
 static char *read_file(const char *path, uint8_t *data, size_t size) {
