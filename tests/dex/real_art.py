@@ -9,6 +9,8 @@ HERE = Path(__file__).resolve().parent
 CROSSED = "Inlined method resolution crossed dex file boundary"
 # Any fatal check counts. ART 14 can also fault while it words one.
 ABORTS = ["Runtime aborting", "GetResolvedMethodErrorString"]
+# The second is a wait, until the run is killed, for a lock whose owner is no thread.
+FAULTS = ["SIGSEGV", "No such thread id for suspend"]
 # The JIT must neither inline nor collect code: either can keep an inline cache out of the profile.
 EAGER_PROFILER = ["-Xjitsaveprofilinginfo", "-Xps-save-resolved-classes-delay-ms:1",
                   "-Xjitwarmupthreshold:32", "-Xjitthreshold:512", "-Xjitinitialsize:32m",
@@ -47,7 +49,7 @@ class Device:
     def _drive(self, options, *arguments, **settings):
         # ART can deadlock while it dumps its threads, after it has logged why it aborts.
         return harness.run([
-            "timeout", "-sKILL", "100", self.art.dalvikvm, *options, "-cp", self.driver, "Driver",
+            "timeout", "-sKILL", "40", self.art.dalvikvm, *options, "-cp", self.driver, "Driver",
             *arguments
         ], limits={"-c": 0}, env=QUICK_ABORT, **settings)
 

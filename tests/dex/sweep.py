@@ -49,7 +49,8 @@ def sweep(seeds, folder):
                 outcome.aborted.add(version)
             elif result.returncode != 0:
                 # Compiled code has used a vtable slot or a constant of the wrong copy.
-                assert "SIGSEGV" in result.stderr, (outcome, result.stderr)
+                assert any(sign in result.stderr for sign in real_art.FAULTS), (
+                    outcome, result.stderr[-4000:])
                 outcome.faulted = True
             odex.unlink()
             odex.with_suffix(".vdex").unlink()
@@ -76,7 +77,7 @@ def main(count=400, first=0):
     with tempfile.TemporaryDirectory() as folder:
         outcomes = sweep(range(first, first + count), Path(folder))
     print("| Pairs | Count | ART 10 aborts | ART 14 aborts | Errors | Missed | Errors with no abort |"
-          " SIGSEGV |")
+          " Crash or hang |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     print_row("**All**", outcomes)
     for factor in ["order", "call", "inheritance", "size", "try_block", "dex_file", "winner"]:
