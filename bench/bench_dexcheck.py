@@ -26,8 +26,9 @@ HOST_APPS = ["org.andstatus.app_254.dex", "net.eneiluj.nextcloud.phonetrack_2.de
 PLUGIN_APP = "com.example.trigger_130.dex"
 SHARED_PACKAGE = b"Landroid/"  # as the first host and the plugin have it
 PLUGINS = 10
-RUNS = 5
+RUNS = 4
 MB = 1e6
+CPU_TICK = 0.01  # the least that GNU time can show
 
 
 def class_names(dex: bytes) -> list[bytes]:
@@ -91,20 +92,21 @@ def measure(command: list[str | Path], statuses: set[int]) -> Cost:
 def print_row(label: str, size: int, files: list[Path]) -> None:
     command = [harness.HEADROOM, "dexcheck", *files]
     report = json.loads(harness.run([*command, "--json"]).stdout)
-    ours = min(measure(command, {0, 1}) for _ in range(RUNS))
-    theirs = measure(["dexdump", *files], {0})
+    turns = [(measure(command, {0, 1}), measure(["dexdump", *files], {0})) for _ in range(RUNS)]
+    ours, theirs = map(min, zip(*turns))
     print(f"| {label} | {size / MB:.0f} | {sum(each['classes'] for each in report['inputs']):,} "
           f"| {len(report['findings']):,} | {ours.seconds:.3f} | {ours.cpu_seconds:.2f} "
           f"| {ours.peak_bytes / MB:.0f} | {ours.seconds * 1000 / (size / MB):.1f} "
-          f"| {theirs.seconds:.2f} | {theirs.seconds / ours.seconds:.1f}x |", flush=True)
+          f"| {theirs.seconds:.2f} | {theirs.seconds / ours.seconds:.1f}x "
+          f"| {theirs.cpu_seconds / max(ours.cpu_seconds, CPU_TICK):.1f}x |", flush=True)
 
 
 def main(folder: Path) -> None:
     hosts, plugin = [App(name) for name in HOST_APPS], App(PLUGIN_APP)
-    print(f"Compressed APKs, both loader orders, {os.cpu_count()} processors.\n")
+    print(f"Compressed APKs, both loader orders, {os.cpu_count()} processors, the best of {RUNS} runs each.\n")
     print("| Input | Dex, MB | Classes | Findings | dexcheck, s | CPU, s | Peak, MB | ms per MB "
-          "| dexdump, s | Faster by |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
+          "| dexdump, s | Faster by | In CPU time |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
     for host_copies, plugin_count in [(2, 1), (21, PLUGINS), (42, 2 * PLUGINS)]:
         host = [hosts[i % len(hosts)].copy(i) for i in range(host_copies)]
         plugins = [plugin.copy(host_copies + i, shares_with=2 * i) for i in range(plugin_count)]
