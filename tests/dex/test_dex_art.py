@@ -93,6 +93,27 @@ class WrongConstant(Case):
         self.assertIn("wrong-constant", [each["kind"] for each in self.findings(host, patch)])
 
 
+class InjectedReceiver(Case):
+    def test_art_10_aborts_though_code_only_ever_stores_another_class(self):
+        """Why a call is an error even if no instruction hands it the duplicated class."""
+        main = """package app; public class Main implements java.util.function.IntUnaryOperator {
+          private final Item item = new Item() { public int of(int x) { return 7; } };
+          private final Item unused = new lib.Price();
+          public Main() throws Exception { Injector.fill(this, Class.forName("lib.Price")); }
+          public int applyAsInt(int x) { return item.of(x); } }"""
+        injector = """package app; class Injector { static void fill(Object it, Class<?> with) throws Exception {
+          for (java.lang.reflect.Field field : it.getClass().getDeclaredFields()) {
+            field.setAccessible(true); field.set(it, with.newInstance()); } } }"""
+        price = PRICE.replace("TOTAL", "100")
+        host = real_art.write_sources(self.folder / "host", [main, injector, ITEM, price])
+        patch = real_art.write_sources(self.folder / "patch", [ITEM, price], compile_only=["app/Item"])
+        real_art.build([host, patch])
+        device = real_art.Device(10)
+        device.compile(host, device.train(host))
+        self.assertIn(real_art.CROSSED, device.run("child-first", host, patch).stderr)
+        self.assertIn("inlined-method", [each["kind"] for each in self.findings(host, patch)])
+
+
 class GeneratedPairs(Case):
     def test_no_abort_is_missed(self):
         outcomes = sweep.sweep(SAMPLE, self.folder)
