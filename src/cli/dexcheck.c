@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 #include "dex/load.h"
@@ -55,13 +56,14 @@ struct command {
 static int take_option(struct command *command, int option, const char *word) {
   switch (option) {
     case 'o':
-      command->orders = hr_order_named(optarg);
-      if (command->orders) return CARRY_ON;
+      command->orders |= hr_order_named(optarg);
+      if (hr_order_named(optarg)) return CARRY_ON;
       return hr_cli_error("--order is parent-first or child-first, not '%s'", optarg);
     case 'm':
       HR_PUSH(command->mappings, (struct mapping_file){.argument = optarg});
       return CARRY_ON;
     case 'b':
+      if (command->baseline_path) return hr_cli_error("give --baseline once");
       command->baseline_path = optarg;
       return CARRY_ON;
     case 'a':
@@ -90,10 +92,11 @@ static int parse_arguments(struct command *command, int argc, char **argv) {
       {"baseline", required_argument, NULL, 'b'}, {"all", no_argument, NULL, 'a'},
       {"json", no_argument, NULL, 'j'},           {"sarif", no_argument, NULL, 's'},
       {"help", no_argument, NULL, 'h'},           {0}};
-  for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+  for (int option; (option = getopt_long_only(argc, argv, ":", options, NULL)) != -1;) {
     int status = take_option(command, option, argv[optind - 1]);
     if (status != CARRY_ON) return status;
   }
+  if (command->orders == 0) command->orders = HR_BOTH_ORDERS;
   if (optind == argc) return hr_cli_error("dexcheck needs a host; see `headroom dexcheck --help`");
   for (int i = optind; i < argc; i++)
     HR_PUSH(command->artifacts, (struct hr_artifact){.path = argv[i]});
@@ -145,6 +148,10 @@ static struct hr_artifact *mapped_artifact(const struct command *command, const 
 static int read_mapping(const struct command *command, struct mapping_file *file) {
   const char *path = file->argument;
   struct hr_artifact *artifact = mapped_artifact(command, &path);
+  if (path == file->argument && strchr(path, '=') && access(path, F_OK) != 0) {
+    return hr_cli_error("--mapping %s: no file has that name, and no input the name before '='",
+                        path);
+  }
   if (artifact->mapping) {
     return hr_cli_error("%s has two mappings; give a plugin's as --mapping PLUGIN=MAP",
                         artifact->path);
@@ -201,7 +208,7 @@ static int check(const struct command *command) {
 }
 
 int hr_cli_dexcheck(int argc, char **argv) {
-  struct command command = {.orders = HR_BOTH_ORDERS};
+  struct command command = {0};
   int status = parse_arguments(&command, argc, argv);
   if (status == CARRY_ON) status = read_inputs(&command);
   if (status == CARRY_ON) status = check(&command);

@@ -1,6 +1,6 @@
 #include "dex/baseline.h"
 
-#include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "dex/wording.h"
@@ -42,14 +42,31 @@ void hr_baseline_free(struct hr_baseline *baseline) {
   hr_index_clear(&baseline->by_class);
 }
 
+// Only WILDCARD is special, unlike in fnmatch: file names such as "app[1].apk" are common.
 static bool fits(const char *pattern, const char *text) {
-  if (strstr(pattern, WILDCARD)) return fnmatch(pattern, text, FNM_NOESCAPE) == 0;
-  return strcmp(pattern, text) == 0;
+  size_t length = strcspn(pattern, WILDCARD);
+  if (pattern[length] == '\0') return strcmp(pattern, text) == 0;
+  if (strncmp(pattern, text, length) != 0) return false;
+  for (;;) {
+    text += length;
+    pattern += length + 1;
+    length = strcspn(pattern, WILDCARD);
+    size_t left = strlen(text);
+    if (pattern[length] == '\0')
+      return length <= left && strcmp(pattern, text + left - length) == 0;
+    text = memmem(text, left, pattern, length);
+    if (text == NULL) return false;
+  }
 }
 
-static bool agrees(const json_t *entry, const char *key, const char *text) {
+// A report has a path as valid UTF-8, so that is the form to compare.
+static bool agrees_in_file(const json_t *entry, const char *key, const struct hr_class *class) {
   const char *pattern = json_string_value(json_object_get(entry, key));
-  return pattern == NULL || fits(basename(pattern), basename(text));
+  if (pattern == NULL) return true;
+  char *name = hr_text_copy(hr_text_of(basename(class->artifact->path)), SIZE_MAX);
+  bool agrees = fits(basename(pattern), name);
+  free(name);
+  return agrees;
 }
 
 static bool agrees_in_word(const json_t *entry, const char *key, const char *word) {
@@ -71,11 +88,12 @@ static bool accepts(const struct hr_baseline *baseline, const char *key,
   const json_t *entries = json_object_get(baseline->document, "findings");
   HR_INDEX_EACH(position, &baseline->by_class, hr_hash_text(key)) {
     const json_t *entry = json_array_get(entries, position->value);
-    if (agrees(entry, "class", class_name) && agrees_in_order(entry, finding->orders) &&
+    if (fits(json_string_value(json_object_get(entry, "class")), class_name) &&
+        agrees_in_order(entry, finding->orders) &&
         agrees_in_word(entry, "level", hr_level_name(hr_level_of(finding->kind))) &&
         agrees_in_word(entry, "kind", hr_kind_text(finding->kind)->id) &&
-        agrees(entry, "file", finding->shadowed->artifact->path) &&
-        agrees(entry, "winner_file", finding->winner->artifact->path)) {
+        agrees_in_file(entry, "file", finding->shadowed) &&
+        agrees_in_file(entry, "winner_file", finding->winner)) {
       return true;
     }
   }

@@ -30,6 +30,8 @@ struct reader {
 struct jobs {
   HR_LIST(struct job) list;
   uint64_t total_size;
+  size_t artifact_count;
+  struct hr_index seen_files;
   struct reader readers[HR_MAX_WORKERS]; // threads cannot share a handle of libzip's
 };
 
@@ -148,7 +150,8 @@ static char *plan_archive(struct jobs *jobs, struct hr_artifact *artifact) {
   if (problem) return problem;
   struct hr_dex_entries entries = hr_dex_entries(reader.archive);
   if (entries.list.count == 0 && !hr_is_android_package(reader.archive)) {
-    problem = hr_text_format("it holds no dex file; Java classes must go through d8 first");
+    problem = hr_text_format(
+        "it holds no dex file; unpack any APKs in it, and put Java classes through d8 first");
   }
   for (size_t i = 0; problem == NULL && i < entries.list.count; i++) {
     struct hr_dex_entry entry = entries.list.items[i];
@@ -167,6 +170,12 @@ static char *plan(struct jobs *jobs, struct hr_artifact *artifact) {
   struct stat status;
   if (stat(artifact->path, &status) != 0) return hr_text_format("%s", strerror(errno));
   if (!S_ISREG(status.st_mode)) return hr_text_format("it is not a regular file");
+  // A host that `*.apk` brings in again would shadow itself, and so hide its errors with the
+  // others.
+  uint64_t identity = hr_hash_mix(hr_hash_mix(0, status.st_dev), status.st_ino);
+  if (jobs->artifact_count > 2 && hr_index_find(&jobs->seen_files, identity, NULL))
+    return hr_text_format("it is given twice");
+  hr_index_add(&jobs->seen_files, identity, 0);
   size_t size = (size_t)status.st_size;
   uint8_t header[HR_DEX_CONTAINER_HEADER_SIZE] = {0};
   char *problem = read_file(artifact->path, header, size < sizeof header ? size : sizeof header);
@@ -177,7 +186,7 @@ static char *plan(struct jobs *jobs, struct hr_artifact *artifact) {
 }
 
 char *hr_artifacts_load(struct hr_artifact *artifacts, size_t count) {
-  struct jobs jobs = {0};
+  struct jobs jobs = {.artifact_count = count};
   char *problem = NULL;
   for (size_t i = 0; problem == NULL && i < count; i++) {
     problem = blame(artifacts[i].path, NULL, plan(&jobs, &artifacts[i]));
@@ -193,6 +202,7 @@ char *hr_artifacts_load(struct hr_artifact *artifacts, size_t count) {
     hr_keep_first(&problem, job->problem);
   }
   free(jobs.list.items);
+  hr_index_clear(&jobs.seen_files);
   for (size_t i = 0; problem == NULL && i < count; i++) hr_artifact_index(&artifacts[i]);
   return problem;
 }

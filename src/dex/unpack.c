@@ -43,7 +43,7 @@ char *hr_unpack_dex(zip_t *archive, zip_uint64_t index, uint8_t *data, size_t si
   if (entry.comp_method != ZIP_CM_DEFLATE || entry.comp_size > size) {
     return read_start(archive, index, 0, data, size);
   }
-  uint8_t *packed = hr_required(malloc(entry.comp_size));
+  uint8_t *packed = hr_zeroed(entry.comp_size, 1);
   problem = read_start(archive, index, ZIP_FL_COMPRESSED, packed, entry.comp_size);
   if (problem == NULL) problem = inflate_whole(packed, entry.comp_size, data, size);
   free(packed);

@@ -50,6 +50,11 @@ class Formats(Case):
         entries = {"out/patch.dex": dex(ONE), "B.DEX": dex(TWO), "__MACOSX/out/._patch.dex": b"junk"}
         self.assertEqual(self.zipped(entries, compression=zipfile.ZIP_STORED), (2, 2, 3, []))
 
+    def test_every_kind_of_compression(self):
+        for compression in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2:
+            self.assertEqual(self.zipped({"classes.dex": dex(ONE)}, compression=compression),
+                             (1, 1, 2, []))
+
     def test_an_apk_of_resources_alone(self):
         self.assertEqual(self.zipped({"AndroidManifest.xml": b""}), (0, 0, 0, []))
 
@@ -121,6 +126,14 @@ class Refusals(Case):
         self.assert_refused(["--order", "sideways", "a"], "sideways")
         self.assert_refused(["--order"], "needs a value")
         self.assert_refused(["--jsno", "a"], "--jsno")
+        self.assert_refused(["-xy", "a"], "'-xy'")
+        self.assert_refused(["--baseline=a", "--baseline=b", "c"], "once")
+        self.assert_refused(["--mapping=typo.apk=map.txt", "a"], "no input")
+        self.assert_refused([self.save("a.dex", ONE), "./a.dex", self.save("b.dex", ONE)],
+                            "./a.dex", "twice")
+        self.assertEqual(self.report("--order=child-first", "--order=parent-first", "a.dex")["orders"],
+                         ["parent-first", "child-first"])
+        self.assertIn("--baseline", self.dexcheck("-h").stdout)
         self.assert_refused(["--json", "--sarif", "a"], "not both")
         self.assertIn("--baseline", self.dexcheck("--help").stdout)
 

@@ -126,10 +126,18 @@ class Baselines(Case):
         [worse] = self.findings("--baseline=accepted.json", *files)
         self.assertEqual((worse["class"], worse["level"]), ("lib.Other", "error"))
 
+    def test_a_report_is_its_own_baseline_whatever_the_files_are_called(self):
+        for name in "tab\t.dex", "latin\udce9.dex", "app[1]*.dex":
+            files = self.save("host.dex", CALLER, LIBRARY), self.save(name, LIBRARY)
+            self.save("accepted.json", self.dexcheck("--json", *files).stdout)
+            self.assertEqual(self.findings("--baseline=accepted.json", *files), [], ascii(name))
+
     def test_patterns(self):
         files = self.save("app-1.2.dex", CALLER, LIBRARY), self.save("plugin.dex", LIBRARY)
         for entry, left in [({"class": "lib.*"}, 0), ({"class": "lib.*", "level": "Warning"}, 1),
                             ({"class": "*", "file": "app-*.dex"}, 1), ({"class": "lib.Uti"}, 2),
+                            ({"class": "l*b*.**l"}, 0), ({"class": "lib.U*Util"}, 2),
+                            ({"class": "*x*"}, 2), ({"class": "li?.*"}, 2),
                             ({"class": "lib.Util", "orders": ["child-first"]}, 1)]:
             self.save("accepted.json", json.dumps({"findings": [entry]}))
             self.assertEqual(len(self.findings("--baseline=accepted.json", *files)), left, entry)
