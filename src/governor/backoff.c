@@ -98,9 +98,10 @@ void hr_backoff_announce(void) {
                        : "a new version, or removing the profile's app line, turns it on");
 }
 
-void hr_backoff_acted(void) {
-  last_act = hr_sys_now();
-  if (first_act == 0) first_act = last_act;
+bool hr_backoff_acted(void) {
+  uint64_t now = hr_sys_coarse_now();
+  if (first_act == 0) first_act = now;
+  return last_act != now && atomic_exchange(&last_act, now) != now;
 }
 
 static void count_death(hr_profile *profile) {
@@ -123,7 +124,7 @@ void hr_backoff_crashing(void) {
   const hr_event *refusal = hr_event_latest(HR_EVENT_REFUSAL);
   uint64_t now = hr_sys_now();
   if (now - last_act > SOON || (refusal != NULL && now - refusal->time < AFTER_REFUSAL)) return;
-  if (!atomic_exchange(&death_recorded, true)) {
+  if (hr_profile_can_save() && !atomic_exchange(&death_recorded, true)) {
     forgiven = false;
     hr_profile_save(count_death);
   }

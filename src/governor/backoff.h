@@ -17,8 +17,8 @@ const char *hr_backoff_reason(void);
 // Says so, once, if an earlier run left it off.
 void hr_backoff_announce(void);
 
-// Headroom has just taken something from the program.
-void hr_backoff_acted(void);
+// Headroom has just taken something from the program. False if it did so a moment ago too.
+bool hr_backoff_acted(void);
 
 // The process may be about to die of a crash. It is safe in a signal handler.
 void hr_backoff_crashing(void);

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
-#include <time.h>
 
 #include "governor/state.h"
 #include "os/pages.h"
@@ -25,11 +24,8 @@ typedef struct {
   uintptr_t limit, high; // both 0 if they are not known
 } range;
 
-static uint32_t milliseconds(void) {
-  struct timespec now = {0};
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  return (uint32_t)now.tv_sec * 1000 + (uint32_t)(now.tv_nsec / 1000000);
-}
+// Only differences matter, and they need not be exact.
+static uint32_t milliseconds(void) { return (uint32_t)(hr_sys_coarse_now() >> 20); }
 
 // Asking libc about a stack of its own would allocate. The estimate errs upwards, by a page at
 // most.
@@ -135,10 +131,12 @@ void hr_high_water_begin(hr_thread *self) {
   hr_leave();
 }
 
-bool hr_high_water_end(hr_thread *self) {
-  // A thread that has had no page fault has touched nothing new.
+bool hr_high_water_is_unchanged(const hr_thread *self) {
   struct rusage usage = own_usage();
-  if (usage.ru_minflt == 0 && usage.ru_majflt == 0 && self->family->use.peak != 0) return false;
+  return usage.ru_minflt == 0 && usage.ru_majflt == 0 && self->family->use.peak != 0;
+}
+
+bool hr_high_water_end(hr_thread *self) {
   hr_enter();
   self->pinned = true;
   hr_list_remove(&self->link);

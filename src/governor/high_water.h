@@ -9,9 +9,12 @@
 // Nothing is measured until this is set.
 extern atomic_bool hr_measuring;
 
-// A thread calls these itself, without the lock. The second is for when hr_measuring is set: it
-// stops the stack from being resized, and returns whether its family's mark rose.
+// A thread calls these three itself, without the lock.
 void hr_high_water_begin(hr_thread *self);
+// Whether it has had no page fault, and so has touched nothing that an earlier thread had not.
+bool hr_high_water_is_unchanged(const hr_thread *self);
+// Measures it for the last time, and stops its stack from being resized. Returns whether its
+// family's mark rose.
 bool hr_high_water_end(hr_thread *self);
 
 // Measures every live thread. With `last`, the process is ending, so it does no harm to make

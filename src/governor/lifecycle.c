@@ -121,7 +121,7 @@ void hr_thread_end(void *record) {
     self->ending = true;
     if (pthread_setspecific(hr_governor.key, self) == 0) return;
   }
-  hr_learn_thread_ending(self);
+  bool touched = hr_learn_thread_ending(self);
   hr_enter();
   hr_stack stack = self->stack;
   mark_exited(self);
@@ -131,7 +131,7 @@ void hr_thread_end(void *record) {
   hr_leave();
   // As glibc does for its own: the pages go back now, though the addresses stay.
   uintptr_t sp = (uintptr_t)__builtin_frame_address(0);
-  if (sp > stack.limit + LAST_FRAMES && sp < stack.high) {
+  if (touched && sp > stack.limit + LAST_FRAMES && sp < stack.high) {
     hr_pages_advise(stack.limit, hr_page_down(sp - LAST_FRAMES - stack.limit), MADV_DONTNEED);
   }
 }

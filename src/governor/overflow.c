@@ -44,7 +44,7 @@ static void record(hr_thread *self, hr_line *line) {
 // Of several that overflow together any may end the process, so each waits for a written record.
 static void blame(hr_thread *self) {
   hr_family_use *use = &self->family->use;
-  if (use->recorded) return;
+  if (use->recorded || !hr_profile_can_save()) return;
   int saved_errno = errno;
   hr_line line = {""};
   hr_enter();

@@ -157,6 +157,12 @@ bool hr_profile_exists(void) {
   return exists;
 }
 
+bool hr_profile_can_save(void) {
+  bool entered = hr_try_enter(2 * HR_SECOND);
+  if (entered) hr_leave();
+  return entered;
+}
+
 static void note_heap(void) {
   hr_fact heap = {.kind = HR_FACT_HEAP, .peak_kb = kilobytes(hr_heap.peak)};
   if (heap.peak_kb != 0) hr_profile_add(&hr_known, &heap);

@@ -27,6 +27,9 @@ bool hr_profile_open(void);
 // Whether that file has been written, by any process.
 bool hr_profile_exists(void);
 
+// False if the lock's holder has been stopped, so that a dying process would hang in a save.
+bool hr_profile_can_save(void);
+
 // Merges hr_known and every family with the file. `edit` may be NULL; see profile_file.h. The first
 // failure is said. It is safe in a signal handler. Returns 0 or an error number.
 int hr_profile_save(void (*edit)(hr_profile *));

@@ -27,7 +27,7 @@ static atomic_bool trimmed, stacks_wanted, unsaved;
 static _Atomic uint64_t next_save;
 
 static void start_measuring(void) {
-  if (!atomic_exchange(&hr_measuring, true)) next_save = hr_sys_now() + SAVE_INTERVAL;
+  if (!atomic_exchange(&hr_measuring, true)) next_save = hr_sys_coarse_now() + SAVE_INTERVAL;
 }
 
 static int save(occasion why) {
@@ -93,8 +93,7 @@ void hr_learn_options_changed(void) {
 void hr_learn_acted(void) {
   int saved_errno = errno;
   start_measuring();
-  hr_backoff_acted();
-  hr_overflow_handlers_install();
+  if (hr_backoff_acted()) hr_overflow_handlers_install();
   errno = saved_errno;
 }
 
@@ -110,20 +109,22 @@ void hr_learn_thread_began(hr_thread *self) {
 }
 
 void hr_learn_save_if_due(void) {
-  uint64_t due = next_save, now = hr_sys_now();
+  uint64_t due = next_save, now = hr_sys_coarse_now();
   if (hr_measuring && now >= due &&
       atomic_compare_exchange_strong(&next_save, &due, now + SAVE_INTERVAL)) {
     save(IF_NEWS);
   }
 }
 
-void hr_learn_thread_ending(hr_thread *self) {
-  if (!hr_measuring) return;
+bool hr_learn_thread_ending(hr_thread *self) {
+  if (!hr_measuring) return true;
   int saved_errno = errno;
-  if (hr_high_water_end(self)) unsaved = true;
+  bool touched = !hr_high_water_is_unchanged(self);
+  if (touched && hr_high_water_end(self)) unsaved = true;
   // The survey and the file take more stack than a very small thread may have.
   if (unsaved && self->family->policy.span >= HR_LEAST_STACK) hr_learn_save_if_due();
   errno = saved_errno;
+  return touched;
 }
 
 void hr_learn_trimmed(hr_thread *thread) {

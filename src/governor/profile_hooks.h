@@ -15,7 +15,8 @@ void hr_learn_options_changed(void);
 
 // A thread calls these on itself.
 void hr_learn_thread_began(hr_thread *self);
-void hr_learn_thread_ending(hr_thread *self);
+// False if it is known to have touched no page that needs giving back.
+bool hr_learn_thread_ending(hr_thread *self);
 
 // Begins to watch the threads that have been trimmed. It waits until their trims have served.
 void hr_learn_watch_trimmed(void);

@@ -95,3 +95,9 @@ uint64_t hr_sys_now(void) {
   hr_syscall(SYS_clock_gettime, CLOCK_MONOTONIC, time);
   return (uint64_t)time[0] * 1000000000U + (uint64_t)time[1];
 }
+
+uint64_t hr_sys_coarse_now(void) {
+  struct timespec time = {0};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}

@@ -29,3 +29,5 @@ long hr_sys_read_file(const char *path, char *buffer, size_t size);
 
 // Nanoseconds on the monotonic clock.
 uint64_t hr_sys_now(void);
+// The same, up to a few milliseconds behind. libc answers it without entering the kernel.
+uint64_t hr_sys_coarse_now(void);
