@@ -6,6 +6,10 @@ file(GLOB hr_core_sources CONFIGURE_DEPENDS
 file(GLOB hr_wrapper_sources CONFIGURE_DEPENDS ${hr_src}/hook/wrap_*.c)
 file(GLOB hr_got_sources CONFIGURE_DEPENDS ${hr_src}/hook/got/*.c)
 
+# What seldom runs is built small, since every governed process pays addresses for it.
+file(GLOB hr_cold_sources CONFIGURE_DEPENDS ${hr_src}/inspect/*.c ${hr_src}/art/heap*.c
+  ${hr_src}/governor/profile*.c ${hr_src}/governor/overflow*.c ${hr_src}/governor/backoff.c)
+
 # `headroom run` preloads lib/headroom/$PLATFORM/libheadroom-preload.so. glibc's loader puts the
 # processor's name there, so that one path serves both word sizes. musl's takes it literally.
 set(HEADROOM_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib/headroom CACHE PATH "Where the libraries go")
@@ -67,6 +71,7 @@ function(hr_add_library variant flags)
   target_link_options(hr_flags_${variant} INTERFACE
     ${flags} -pthread LINKER:-z,now,-z,relro,-z,nodelete,-z,noexecstack,--no-undefined)
 
+  set_source_files_properties(${hr_cold_sources} PROPERTIES COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-Os>)
   add_library(hr_core_${variant} STATIC ${hr_core_sources})
   target_link_libraries(hr_core_${variant} PUBLIC hr_flags_${variant})
 

@@ -115,7 +115,7 @@ static void count_members(hr_family *family) {
 
 void hr_high_water_begin(hr_thread *self) {
   uintptr_t sp = (uintptr_t)__builtin_frame_address(0);
-  self->watch.top = hr_page_down(sp + hr_governor.top_overhead);
+  if (self->stack.high == 0) self->watch.top = hr_page_down(sp + hr_governor.top_overhead);
   if (!hr_measuring) return;
   self->watch.born_ms = milliseconds();
   hr_enter();

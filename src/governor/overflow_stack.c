@@ -64,22 +64,22 @@ static void unmap_slab(slab *empty) {
 }
 
 static bool allot(hr_thread *thread) {
-  if (thread->watch.slab != NULL) return true;
+  if (thread->watch.slot != 0) return true;
   if (open_slab == NULL || open_slab->taken == ALL_TAKEN) open_slab = map_slab();
   if (open_slab == NULL) return false;
   uint8_t slot = SLOTS - 1;
   while (open_slab->taken >> slot & 1) slot--;
   open_slab->taken |= 1U << slot;
-  thread->watch.slot = slot;
   thread->watch.slab = open_slab;
+  thread->watch.slot = slot + 1;
   return true;
 }
 
 void hr_signal_stack_free(hr_thread *thread) {
+  if (thread->watch.slot == 0) return;
   slab *owner = thread->watch.slab;
-  if (owner == NULL) return;
-  thread->watch.slab = NULL;
-  owner->taken &= ~(1U << thread->watch.slot);
+  owner->taken &= ~(1U << (thread->watch.slot - 1));
+  thread->watch.slot = 0;
   if (open_slab == NULL || open_slab->taken == ALL_TAKEN) open_slab = owner;
   // One is kept for the next thread of a fixed size.
   if (owner->taken != 0 || (owner == open_slab && !thread->resized)) return;
@@ -88,7 +88,8 @@ void hr_signal_stack_free(hr_thread *thread) {
 }
 
 static stack_t stack_of(const hr_thread *thread) {
-  return (stack_t){.ss_sp = thread->watch.slab->slots[thread->watch.slot], .ss_size = SLOT_SIZE};
+  return (stack_t){.ss_sp = thread->watch.slab->slots[thread->watch.slot - 1],
+                   .ss_size = SLOT_SIZE};
 }
 
 void hr_signal_stack_take(hr_thread *self) {
@@ -107,7 +108,7 @@ static void on_nudge(int signal, siginfo_t *info, void *interrupted) {
   (void)signal, (void)info;
   ucontext_t *context = interrupted;
   hr_thread *self = hr_thread_self();
-  if (self == NULL || self->watch.slab == NULL || self->watch.armed) return;
+  if (self == NULL || self->watch.slot == 0 || self->watch.armed) return;
   self->watch.armed = true;
   if (context->uc_stack.ss_size == 0) context->uc_stack = stack_of(self);
   // A wait with a time limit is not restarted after a handler, so the rest of it is done here.

@@ -20,10 +20,12 @@ typedef enum {
 
 // For high_water.c and overflow_stack.c.
 typedef struct {
-  uintptr_t top; // of its stack, as estimated at its start
-  struct hr_signal_slab *slab;
+  union {
+    uintptr_t top;               // of a stack that is not ours, as estimated at its start
+    struct hr_signal_slab *slab; // where its signal stack is, if `slot` is set
+  };
   uint32_t born_ms;
-  uint8_t slot;
+  uint8_t slot;      // from 1
   bool wanted;       // a signal stack
   atomic_bool armed; // it has one
   bool measured;     // for the last time
