@@ -28,7 +28,7 @@ static void add_site(struct hr_call_sites *sites, uint32_t id, enum hr_invoke ki
 }
 
 void hr_call_sites_add(struct hr_call_sites *sites, const struct hr_caller *caller, uint32_t number,
-                       const bool *wanted_types) {
+                       const enum hr_relation *relations) {
   const struct hr_dex *dex = hr_class_dex(caller->owner);
   if (sites->slots == NULL) sites->slots = hr_zeroed(dex->methods.count, 2 * sizeof(uint32_t));
   struct hr_dex_code code = hr_dex_code(dex, caller->method.code_offset);
@@ -39,7 +39,8 @@ void hr_call_sites_add(struct hr_call_sites *sites, const struct hr_caller *call
     if (kind == HR_INVOKE_NONE) continue;
     uint32_t id = hr_instruction_unit(&it, 1);
     if (id >= dex->methods.count) continue;
-    if (hr_is_dispatched(kind) || wanted_types[hr_dex_reference(dex, id, true).owner]) {
+    enum hr_relation least = hr_is_dispatched(kind) ? HR_ABOVE_AFFECTED : HR_AFFECTED;
+    if (relations[hr_dex_reference(dex, id, true).owner] >= least) {
       while (it.position >= (uint64_t)block.start + block.unit_count && next_block < code.tries) {
         block = hr_dex_try(dex, &code, next_block++);
       }

@@ -41,10 +41,16 @@ static inline bool hr_is_dispatched(enum hr_invoke kind) {
   return kind == HR_INVOKE_VIRTUAL || kind == HR_INVOKE_INTERFACE;
 }
 
-// Adds the calls in caller `number`. Of those that are not dispatched on a receiver, it keeps only
-// the ones to a type that is set in `wanted_types`.
+// How a type stands to the shadowed classes.
+enum __attribute__((packed)) hr_relation {
+  HR_UNRELATED,
+  HR_ABOVE_AFFECTED, // it may be a supertype of an affected class, so only dispatched calls matter
+  HR_AFFECTED,       // it or an ancestor is shadowed
+};
+
+// Adds those calls in caller `number` that can matter. `relations` is by type of its dex file.
 void hr_call_sites_add(struct hr_call_sites *sites, const struct hr_caller *caller, uint32_t number,
-                       const bool *wanted_types);
+                       const enum hr_relation *relations);
 
 void hr_call_sites_free(struct hr_call_sites *sites);
 

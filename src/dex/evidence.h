@@ -9,7 +9,7 @@ struct hr_hazard_search {
   struct hr_fate *fates;
   struct hr_search_path compiler;
   const struct hr_loading *loading;
-  bool *is_affected; // by class: it or an ancestor is shadowed
+  enum hr_relation *relations; // by class
   HR_LIST(struct hr_caller) callers;
   struct hr_index inlined; // for each shadowed method, the rank at each time that it was queued
   struct hr_lineage receiver, scratch;

@@ -71,7 +71,7 @@ static void consider_receiver(struct hr_hazard_search *search, const struct open
   }
 }
 
-static void consider_calls(struct hr_hazard_search *search, const bool *affected_types) {
+static void consider_calls(struct hr_hazard_search *search, const enum hr_relation *relations) {
   const struct hr_dex *dex = &search->part->dex;
   struct open_calls open = {0};
   for (uint32_t i = 0; i < search->sites.called.count; i++) {
@@ -83,14 +83,16 @@ static void consider_calls(struct hr_hazard_search *search, const bool *affected
       hr_index_add(&open.by_signature, signature, i);
       continue;
     }
-    const struct hr_member *own = affected_types[type] ? NULL : hr_class_member(named, signature);
+    bool is_affected = relations[type] == HR_AFFECTED;
+    const struct hr_member *own = is_affected ? NULL : hr_class_member(named, signature);
     if (own && (own->item.access & HR_ACCESS_FINAL)) continue;
-    if (affected_types[type] && consider_fixed_target(search, called, named, signature)) continue;
+    if (is_affected && consider_fixed_target(search, called, named, signature)) continue;
     hr_index_add(&open.by_class, named->name_hash, i);
   }
   // The compiler can test only for a class that this dex file has a name for.
   for (uint32_t type = 0; type < dex->types.count; type++) {
-    if (affected_types[type]) consider_receiver(search, &open, hr_class_of_type(search, type));
+    if (relations[type] == HR_AFFECTED)
+      consider_receiver(search, &open, hr_class_of_type(search, type));
   }
   hr_index_clear(&open.by_class);
   hr_index_clear(&open.by_signature);
@@ -112,52 +114,55 @@ static void add_live_callers(struct hr_hazard_search *search) {
 }
 
 // Reads those of the callers from `first` to `end` that are in the dex file at hand.
-static void search_part(struct hr_hazard_search *search, const bool *affected_types, size_t first,
-                        size_t end) {
+static void search_part(struct hr_hazard_search *search, const enum hr_relation *relations,
+                        size_t first, size_t end) {
   search->sites = (struct hr_call_sites){0};
   for (size_t i = first; i < end; i++) {
     const struct hr_caller *caller = &search->callers.items[i];
     if (caller->owner->part != search->part) continue;
-    hr_call_sites_add(&search->sites, caller, (uint32_t)i, affected_types);
+    hr_call_sites_add(&search->sites, caller, (uint32_t)i, relations);
   }
-  if (search->sites.called.count > 0) consider_calls(search, affected_types);
+  if (search->sites.called.count > 0) consider_calls(search, relations);
   hr_call_sites_free(&search->sites);
 }
 
 // By type of the dex file at hand, for free(); NULL if none is affected.
-static bool *affected_types_of(const struct hr_hazard_search *search) {
+static enum hr_relation *relations_of_types(const struct hr_hazard_search *search) {
   uint32_t count = search->part->dex.types.count;
-  bool *affected = NULL;
+  enum hr_relation *relations = hr_zeroed(count, sizeof *relations);
+  bool is_any_affected = false;
   for (uint32_t type = 0; type < count; type++) {
     const struct hr_class *class = hr_class_of_type(search, type);
-    if (class == NULL || !search->is_affected[class - search->artifact->classes]) continue;
-    if (affected == NULL) affected = hr_zeroed(count, sizeof *affected);
-    affected[type] = true;
+    relations[type] =
+        class ? search->relations[class - search->artifact->classes] : HR_ABOVE_AFFECTED;
+    is_any_affected |= relations[type] == HR_AFFECTED;
   }
-  return affected;
+  if (is_any_affected) return relations;
+  free(relations);
+  return NULL;
 }
 
 static void search_in_rounds(struct hr_hazard_search *search) {
   size_t part_count = search->artifact->parts.count;
-  bool **affected = hr_zeroed(part_count, sizeof *affected);
+  enum hr_relation **relations = hr_zeroed(part_count, sizeof *relations);
   size_t *starts = hr_zeroed(part_count + 1, sizeof *starts);
   for (size_t i = 0; i < part_count; i++) {
     search->part = &search->artifact->parts.items[i];
-    affected[i] = affected_types_of(search);
-    if (affected[i]) add_live_callers(search);
+    relations[i] = relations_of_types(search);
+    if (relations[i]) add_live_callers(search);
     starts[i + 1] = search->callers.count;
   }
   for (size_t round = 0, first = 0; round < MAX_ROUNDS && first < search->callers.count; round++) {
     size_t end = search->callers.count;
     for (size_t i = 0; i < part_count; i++) {
       search->part = &search->artifact->parts.items[i];
-      if (affected[i] == NULL) continue;
-      search_part(search, affected[i], round ? first : starts[i], round ? end : starts[i + 1]);
+      if (relations[i] == NULL) continue;
+      search_part(search, relations[i], round ? first : starts[i], round ? end : starts[i + 1]);
     }
     first = end;
   }
-  for (size_t i = 0; i < part_count; i++) free(affected[i]);
-  free(affected);
+  for (size_t i = 0; i < part_count; i++) free(relations[i]);
+  free(relations);
   free(starts);
 }
 
@@ -167,7 +172,14 @@ static const struct hr_class *mark_affected(struct hr_hazard_search *search) {
     if (!hr_lineage_of(&search->scratch, class, search->compiler)) return class;
     for (size_t k = 0; k < search->scratch.ancestors.count; k++) {
       const struct hr_class *ancestor = search->scratch.ancestors.items[k].class;
-      if (ancestor && hr_fate_of(search, ancestor)->winner) search->is_affected[i] = true;
+      if (ancestor && hr_fate_of(search, ancestor)->winner) search->relations[i] = HR_AFFECTED;
+    }
+    for (size_t k = 0; search->relations[i] == HR_AFFECTED && k < search->scratch.ancestors.count;
+         k++) {
+      const struct hr_class *ancestor = search->scratch.ancestors.items[k].class;
+      if (ancestor == NULL) continue;
+      enum hr_relation *relation = &search->relations[ancestor - search->artifact->classes];
+      if (*relation == HR_UNRELATED) *relation = HR_ABOVE_AFFECTED;
     }
   }
   return NULL;
@@ -175,14 +187,15 @@ static const struct hr_class *mark_affected(struct hr_hazard_search *search) {
 
 const struct hr_class *hr_find_hazards(struct hr_artifact *artifact, struct hr_fate *fates,
                                        const struct hr_loading *loading) {
-  struct hr_hazard_search search = {.artifact = artifact,
-                                    .fates = fates,
-                                    .compiler = {&artifact, 1},
-                                    .loading = loading,
-                                    .is_affected = hr_zeroed(artifact->class_count, sizeof(bool))};
+  struct hr_hazard_search search = {
+      .artifact = artifact,
+      .fates = fates,
+      .compiler = {&artifact, 1},
+      .loading = loading,
+      .relations = hr_zeroed(artifact->class_count, sizeof(enum hr_relation))};
   const struct hr_class *too_deep = mark_affected(&search);
   if (too_deep == NULL) search_in_rounds(&search);
-  free(search.is_affected);
+  free(search.relations);
   free(search.callers.items);
   hr_index_clear(&search.inlined);
   hr_lineage_free(&search.receiver);

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+// Most searches find nothing, and are quickest if the bucket is empty.
+enum { BUCKETS_PER_ENTRY = 4, FEWEST_BUCKETS = 4096 };
 
 uint64_t hr_hash_bytes(const void *bytes, size_t size) {
   const uint8_t *at = bytes;
@@ -26,25 +30,13 @@ static void link_entry(struct hr_index *index, size_t position) {
 void hr_index_add(struct hr_index *index, uint64_t key, uint32_t value) {
   HR_PUSH(index->entries, (struct hr_index_entry){key, value, 0});
   size_t unlinked = index->entries.count - 1;
-  if (index->bucket_count < index->entries.capacity) {
+  if (index->bucket_count < index->entries.capacity * BUCKETS_PER_ENTRY) {
     free(index->buckets);
-    index->bucket_count = index->entries.capacity * 2;
+    index->bucket_count = MAX(index->entries.capacity * BUCKETS_PER_ENTRY, FEWEST_BUCKETS);
     index->buckets = hr_zeroed(index->bucket_count, sizeof *index->buckets);
     unlinked = 0;
   }
   while (unlinked < index->entries.count) link_entry(index, unlinked++);
-}
-
-const struct hr_index_entry *hr_index_find(const struct hr_index *index, uint64_t key,
-                                           const struct hr_index_entry *after) {
-  if (index->bucket_count == 0) return NULL;
-  uint32_t next = after ? after->next : index->buckets[key & (index->bucket_count - 1)];
-  while (next != 0) {
-    const struct hr_index_entry *entry = &index->entries.items[next - 1];
-    if (entry->key == key) return entry;
-    next = entry->next;
-  }
-  return NULL;
 }
 
 void hr_index_clear(struct hr_index *index) {

@@ -32,8 +32,18 @@ void hr_index_add(struct hr_index *index, uint64_t key, uint32_t value);
 
 // The entry under `key` that follows `after`, or the first if that is NULL; NULL at the end. The
 // newest comes first.
-const struct hr_index_entry *hr_index_find(const struct hr_index *index, uint64_t key,
-                                           const struct hr_index_entry *after);
+static inline const struct hr_index_entry *hr_index_find(const struct hr_index *index, uint64_t key,
+                                                         const struct hr_index_entry *after) {
+  if (index->bucket_count == 0) return NULL;
+  uint32_t next = after ? after->next : index->buckets[key & (index->bucket_count - 1)];
+  while (next != 0) {
+    const struct hr_index_entry *entry = &index->entries.items[next - 1];
+    if (entry->key == key) return entry;
+    next = entry->next;
+  }
+  return NULL;
+}
+
 #define HR_INDEX_EACH(entry, index, key)                                            \
   for (const struct hr_index_entry *entry = hr_index_find(index, key, NULL); entry; \
        entry = hr_index_find(index, key, entry))
