@@ -262,7 +262,7 @@ static void trim(cursor *c) {
     const char *colour_end = *c->at == ESCAPE ? find(c, 'm') : NULL;
     if (colour_end != NULL) {
       c->at = colour_end + 1;
-    } else if (hr_is_blank(*c->at) || *c->at == '>') {
+    } else if (hr_is_blank(*c->at) || *c->at == '>' || *c->at == '`') {
       c->at++;
     } else if (c->end - c->at >= 3 && memcmp(c->at, byte_order_mark, 3) == 0) {
       c->at += 3;

@@ -23,7 +23,14 @@ void hr_reader_add_thread(hr_reader *reader, hr_text name, uint64_t id, bool fro
 }
 
 static void add_thread(hr_reader *reader, const hr_captures *found, unsigned kind) {
-  hr_reader_add_thread(reader, found->texts[0], found->numbers[0], kind == JAVA);
+  // The Play Console puts a short heading of its own above ART's.
+  const hr_process *listed = reader->thread.process;
+  uint64_t id = found->numbers[0];
+  if (listed && id != 0 && listed == hr_reader_process(reader) &&
+      listed->dump.threads.items[reader->thread.index].id == id) {
+    return;
+  }
+  hr_reader_add_thread(reader, found->texts[0], id, kind == JAVA);
 }
 
 // A later dump replaces an earlier one, whose ids it may use again.
@@ -113,6 +120,7 @@ const hr_line_rule hr_thread_rules[] = {
     // ART and Dalvik
     {"DALVIK THREADS", restart_list, 0},
     {"\"%t\" %sprio=%d tid=%n%_", add_thread, JAVA},
+    {"\"%t\" tid=%n%_", add_thread, JAVA}, // the Play Console's
     {"\"%t\" prio=%d (not attached)", add_thread, JAVA},
     {"\"%t\" sysTid=%d", add_thread, NATIVE},
     {"- waiting to lock %s held by thread %n", waits_for_owner, 0},

@@ -1,6 +1,7 @@
 """Each format of log and dump, and keeping processes and crashes apart."""
 
 import json
+import re
 
 import harness
 from explaining import (MARKUP, NO_STACK, NO_TASK, TRY_AGAIN, Case, logcat, protobuf_tombstone, seed)
@@ -110,6 +111,13 @@ class Dumps(Case):
         result = self.explain(seed("logs/anr.txt"))
         self.assert_deadlock(result, ["left", MARKUP], behind=["main"], waiting=["patient"])
         self.assertFalse(result["partial"])
+
+    def test_an_anr_as_the_play_console_shows_it(self):
+        threads = seed("logs/anr.txt").split("(5):\n")[1]
+        for heading in (r"\1 \2", r"\1 \2\n\g<0>"):
+            result = self.explain("`" + re.sub(r'(".*") .*prio=5 (tid=.*)', heading, threads) + "`")
+            self.assert_deadlock(result, ["left", MARKUP], behind=["main"], waiting=["patient"])
+            self.assertEqual(result["threads"]["count"], 6)
 
     def test_thread_ids_do_not_cross_between_traces(self):
         first = seed("logs/anr.txt").replace("tid=12 (left)", "tid=15 (sleeper)")

@@ -61,6 +61,12 @@ class Page(Case):
         self.assertEqual((seen["edges"], seen["cycle"], seen["bars"]), (4, 2, 6))
         self.assertGreater(seen["blocks"], 8)
 
+    def test_the_picture_ends_at_a_3_gb_ceiling(self):
+        page = self.folder / "page.html"
+        self.explain("00010000-bf800000 rw-p 00000000 00:00 0\nbf800000-bfff0000 rw-p 00000000 00:00 0 [stack]\n",
+                     options=["--html", page])
+        self.assertEqual(re.findall(r">(0x\w+)</text>", page.read_text())[-1], "0xa8000000")
+
     def test_a_report_in_the_dark(self):
         seen = self.browse(seed("report/report.json").replace("push-#", MARKUP), dark=True)
         self.assertIn(MARKUP, seen["text"])

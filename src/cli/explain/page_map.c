@@ -147,7 +147,8 @@ void hr_page_draw_map(FILE *out, const hr_process *process) {
   }
   bool to_scale = hr_address_space_is_32_bit(&map->space) && !map->space.cut_off;
   double longest_hole = to_scale ? (double)UINT32_MAX : (double)map->space.total / HOLE_SHARE;
-  uint64_t end = to_scale ? (map->space.ceiling | (UINT32_MAX >> 2)) + 1 : 0; // a whole gigabyte
+  const uint64_t gigabyte = 1 << 30;
+  uint64_t end = to_scale ? (map->space.ceiling + gigabyte - 1) / gigabyte * gigabyte : 0;
   canvas c = {.cell_bytes = walk(map, longest_hole, end, NULL) / CELLS};
   if (c.cell_bytes <= 0) return;
   walk(map, longest_hole, end, &c);
