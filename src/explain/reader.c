@@ -63,13 +63,15 @@ static hr_process *process_of_kernel_line(hr_reader *reader, uint32_t pid) {
   return process;
 }
 
-// Counts about as much as a new sighting will hold. A list may have room for twice its items.
-static void count_sighting(hr_reader *reader, const hr_process *process, const hr_captures *found) {
-  size_t length = reader->line.whole.length;
+// Adds a sighting, and counts about as much memory as it will hold.
+static hr_sighting *add_sighting(hr_reader *reader, hr_process *process, const hr_captures *found) {
+  size_t length = reader->line.whole.length, slots = process->sightings.capacity;
   size_t quote = length < HR_LONGEST_QUOTE ? length : HR_LONGEST_QUOTE;
-  size_t copies = found->texts[0].at ? 2 : 1, slots = process->sightings.count > 2 ? 2 : 1;
+  size_t copies = found->texts[0].at ? 2 : 1;
+  hr_sighting *sighting = HR_APPEND(process->sightings);
   hr_record_count_bytes(reader->record, reader->place,
-                        slots * sizeof(hr_sighting) + copies * quote);
+                        (process->sightings.capacity - slots) * sizeof *sighting + copies * quote);
+  return sighting;
 }
 
 static void read_message(hr_reader *reader, const hr_message *message, const hr_captures *found) {
@@ -83,10 +85,7 @@ static void read_message(hr_reader *reader, const hr_message *message, const hr_
     hr_sighting *earlier = &process->sightings.items[i];
     if (earlier->message == message && earlier->causes == causes) sighting = earlier;
   }
-  if (sighting == NULL) {
-    sighting = HR_APPEND(process->sightings);
-    count_sighting(reader, process, found);
-  }
+  if (sighting == NULL) sighting = add_sighting(reader, process, found);
   if (causes != 0) process->last_seen = ++reader->record->clock;
   sighting->repeats++;
   sighting->fatal |= line_is_fatal(reader);
