@@ -8,7 +8,8 @@
 #define HR_RESERVE_SIZE ((size_t)16 << 20)
 
 size_t hr_reserve_held(void);
-// What it lacks of its due: HR_RESERVE_SIZE, or a quarter of what was trimmed if that is less.
+// What it lacks of its due: HR_RESERVE_SIZE (more, where a page for each thread may be needed), or
+// a quarter of what was trimmed if that is less.
 size_t hr_reserve_missing(void);
 // What a memory call may take of it before the final refusal.
 size_t hr_reserve_spendable(void);

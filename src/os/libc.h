@@ -19,6 +19,13 @@
 #define HR_OWNS_STACKS true
 #endif
 
+// In a full 32-bit space glibc finds no megabyte for a new heap, and maps a page for each block.
+#if defined(__GLIBC__) && __SIZEOF_LONG__ == 4
+#define HR_LIBC_PAGE_PER_BLOCK 1
+#else
+#define HR_LIBC_PAGE_PER_BLOCK 0
+#endif
+
 // A pthread_create call's attributes, with libc's defaults filled in.
 typedef struct {
   pthread_attr_t attributes;

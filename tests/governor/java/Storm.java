@@ -117,6 +117,7 @@ public class Storm {
     System.out.println("threads=" + count + "\nending=" + ending);
     if (countOnly)
       Runtime.getRuntime().halt(0);
+    Runtime.getRuntime().gc(); // which copies the list of threads
 
     overflows.set(0);
     int deepest = 0;
