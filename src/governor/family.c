@@ -104,7 +104,9 @@ size_t hr_family_floor(const hr_family *family) {
 }
 
 size_t hr_family_halve(const hr_family *family, size_t span) {
-  size_t half = larger(hr_page_down(span / 2), hr_family_floor(family));
+  size_t floor = hr_family_floor(family), half = larger(hr_page_down(span / 2), floor);
+  // In a full space, a last cut of less than half leaves a hole that no stack fits. Thirds do.
+  if (sizeof(long) == 4 && span / 4 < floor && span / 3 >= floor) half = hr_page_down(span / 3);
   return half < span ? half : span;
 }
 

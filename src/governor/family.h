@@ -69,7 +69,8 @@ void hr_family_note_use(hr_family *family, size_t used, size_t needs);
 
 // The least span that a member may have.
 size_t hr_family_floor(const hr_family *family);
-// The next span down from `span`: half of it, but no less than the floor and no more than `span`.
+// The next span down from `span`: about half of it, but no less than the floor and no more than
+// `span`.
 size_t hr_family_halve(const hr_family *family, size_t span);
 // Does nothing unless `level` is lower than the present one.
 void hr_family_lower_level(hr_family *family, size_t level);
