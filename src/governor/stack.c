@@ -19,7 +19,7 @@ static struct {
   size_t count, bytes;
 } pool;
 
-static int usable_access = PROT_READ | PROT_WRITE;
+static atomic_int usable_access = PROT_READ | PROT_WRITE;
 
 size_t hr_stack_guard_for(size_t span) {
   size_t quarter = hr_page_down(span / 4);

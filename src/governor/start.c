@@ -1,5 +1,7 @@
 #include "governor/start.h"
 
+#include <sys/mman.h>
+
 #include "governor/board.h"
 #include "governor/fork.h"
 #include "governor/lifecycle.h"
@@ -7,6 +9,7 @@
 #include "governor/profile_hooks.h"
 #include "governor/reserve.h"
 #include "governor/state.h"
+#include "os/pages.h"
 #include "os/say.h"
 #include "os/sys.h"
 
@@ -63,11 +66,16 @@ bool hr_governor_pause(void) {
 }
 
 void hr_governor_library_loaded(void) {
-  if (!hr_objects_need_executable_stacks()) return;
+  if ((hr_stack_access() & PROT_EXEC) != 0 || !hr_objects_need_executable_stacks()) return;
   hr_enter();
   hr_stack_allow_execution();
   for (hr_thread *thread = NULL; (thread = hr_thread_next(thread)) != NULL;) {
-    if (thread->stack.high != 0) hr_stack_reopen(&thread->stack);
+    if (thread->stack.high == 0) continue;
+    hr_stack opened = thread->stack;
+    // A runtime's own guard page lies just above the guard that it was told of.
+    if (hr_thread_alive(thread) && hr_thread_runtime(thread))
+      opened.limit += thread->told_guard + hr_page_size();
+    hr_stack_reopen(&opened);
   }
   hr_leave();
 }

@@ -47,6 +47,11 @@ class Art(unittest.TestCase):
             self.assertEqual(fields(governed), fields(run_java(version, arguments)))
             self.assertEqual(headroom_lines(governed), [])
 
+    def test_loading_a_library_leaves_the_guard_page_of_art_alone(self):
+        """ART 10's rig has executable stacks, and Storm loads its library while threads wait."""
+        seen = fields(run_java(10, ["Storm", 0, 50], options=[]))
+        self.assertEqual(seen["bystander_depth"], seen["calm_depth"])
+
     def test_small_family_keeps_its_depth(self):
         for version in ART_VERSIONS:
             seen = fields(run_java(version, ["-Xint", "Storm", SMALL_STORM, 500], options=STACKS_ONLY))
