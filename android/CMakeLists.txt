@@ -11,6 +11,11 @@ if(ANDROID_ABI STREQUAL armeabi-v7a) # it must stay within 96 KB, and unwinds by
   list(FILTER leaves EXCLUDE REGEX "/src/(os|art)/|/governor/(create|planner|park|lifecycle)")
   set_property(SOURCE ${leaves} TARGET_DIRECTORY hr_core_native APPEND PROPERTY
     COMPILE_OPTIONS -fno-unwind-tables -fno-asynchronous-unwind-tables)
+  # Values hoisted out of loops use up Thumb's eight cheap registers, merged globals share one
+  # address, and the GNU ABI imports three of memcpy's family in place of eight. Android 5 reads
+  # only the older hash table.
+  target_link_options(headroom_native PRIVATE -Wl,-mllvm,-disable-machine-licm
+    -Wl,-mllvm,-global-merge-ignore-single-use=false,-mllvm,-meabi=gnu,--hash-style=sysv)
 endif()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(headroom_native PRIVATE -Oz -flto
@@ -21,7 +26,8 @@ set_property(TARGET headroom_native APPEND PROPERTY LINK_DEPENDS ${exports})
 set(stripped ${PROJECT_BINARY_DIR}/stripped/libheadroom.so)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/stripped)
 add_custom_command(OUTPUT ${stripped} DEPENDS headroom_native
-  COMMAND ${CMAKE_STRIP} -R .comment -o ${stripped} $<TARGET_FILE:headroom_native>)
+  COMMAND ${CMAKE_STRIP} -R .comment -R .ARM.attributes
+    -o ${stripped} $<TARGET_FILE:headroom_native>)
 add_custom_target(headroom_stripped ALL DEPENDS ${stripped})
 
 set(BIONIC_RIG "" CACHE PATH "What tests/rigs/bionic/build.sh made, to build the tests as well")

@@ -25,8 +25,9 @@ _Static_assert((int)HR_PROFILE_NAME_SIZE == HR_FAMILY_NAME_SIZE &&
 
 hr_profile hr_known;
 
-static char chosen[HR_PATH_SIZE] = "\n"; // the option, as it was when `file` was found
-static char file[HR_PROFILE_PATH_SIZE];  // empty if there is none
+static bool has_chosen;
+static char chosen[HR_PATH_SIZE];       // the option, as it was when `file` was found
+static char file[HR_PROFILE_PATH_SIZE]; // empty if there is none
 
 static hr_fact subject_of(const hr_family *family) {
   hr_fact fact = {.kind = HR_FACT_FAMILY};
@@ -130,7 +131,8 @@ static int real_path(const char *given, char *path) {
 bool hr_profile_open(void) {
   char given[sizeof chosen], path[sizeof file];
   hr_enter();
-  bool changed = strcmp(chosen, hr_options.profile) != 0;
+  bool changed = !has_chosen || strcmp(chosen, hr_options.profile) != 0;
+  has_chosen = true;
   stpcpy(given, hr_options.profile);
   stpcpy(chosen, given);
   hr_leave();

@@ -61,8 +61,10 @@ void hr_watch_creator(hr_family *family) {
   hr_enter();
   char *unwanted = stack;
   if (family->watch.creator_stack == NULL) {
-    unwanted = owned[family - hr_families];
-    owned[family - hr_families] = stack;
+    // Subtracting the pointers would link 32-bit ARM's signed division, for this line alone.
+    size_t place = ((uintptr_t)family - (uintptr_t)hr_families) / sizeof *family;
+    unwanted = owned[place];
+    owned[place] = stack;
     family->watch.creator_stack = stack ? stack : "";
   }
   hr_leave();

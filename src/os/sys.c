@@ -67,6 +67,12 @@ __asm__(
 #error "Headroom supports x86 and ARM, 32- and 64-bit"
 #endif
 
+#ifdef __thumb2__
+__attribute__((noinline)) long hr_syscall3(long number, long a, long b, long c) {
+  return hr_syscall6(number, a, b, c, 0, 0, 0);
+}
+#endif
+
 long hr_sys_open(const char *path) {
   return hr_syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_LARGEFILE);
 }

@@ -15,7 +15,18 @@ long hr_syscall6(long number, long a, long b, long c, long d, long e, long f);
 // hr_syscall(SYS_x, up to six integers or pointers)
 #define hr_syscall(...) HR_SYSCALL_(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define HR_SYSCALL_(n, a, b, c, d, e, f, ...) \
-  hr_syscall6(n, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+  HR_SYSCALL_ENTRY(n, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+#ifdef __thumb2__
+// For the one ABI that has a limit on its size: most calls need not put three zeros on the stack.
+long hr_syscall3(long number, long a, long b, long c);
+#define HR_IS_ZERO(x) (__builtin_constant_p(x) && (x) == 0)
+#define HR_SYSCALL_ENTRY(n, a, b, c, d, e, f)                                \
+  (HR_IS_ZERO(d) && HR_IS_ZERO(e) && HR_IS_ZERO(f) ? hr_syscall3(n, a, b, c) \
+                                                   : hr_syscall6(n, a, b, c, d, e, f))
+#else
+#define HR_SYSCALL_ENTRY hr_syscall6
+#endif
 
 static inline bool hr_sys_failed(long result) { return (unsigned long)result > -4096UL; }
 

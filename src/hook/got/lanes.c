@@ -21,13 +21,13 @@ __attribute__((used, visibility("hidden"))) word hr_lane_enter(const word *w, si
   return handler(lanes[lane].destination, caller, w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]);
 }
 
-enum { LANE_BYTES = 8 };
+enum { LANE_BYTES = 6 };
 __attribute__((visibility("hidden"))) void hr_first_lane(void);
 _Static_assert(HR_LANES == 64, "the assembly repeats it");
 __asm__(
     ".pushsection .text\n .syntax unified\n .thumb\n .balign 4\n"
     ".globl hr_first_lane\n .hidden hr_first_lane\n .thumb_func\n hr_first_lane: .fnstart\n"
-    ".set .Llane, 0\n .rept 64\n mov.w ip, #.Llane\n b.w 1f\n .set .Llane, .Llane + 1\n .endr\n"
+    ".set .Llane, 0\n .rept 64\n mov.w ip, #.Llane\n b.n 1f\n .set .Llane, .Llane + 1\n .endr\n"
     "1: .pad #16\n push {r0-r3}\n .save {r4, lr}\n push {r4, lr}\n"
     "add r0, sp, #8\n mov r1, ip\n mov r2, lr\n bl hr_lane_enter\n"
     "pop {r4, lr}\n add sp, #16\n bx lr\n"
