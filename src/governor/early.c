@@ -16,8 +16,9 @@ void hr_early_count(size_t bytes) {
   size_t percent = hr_options.threshold;
   if (percent == 0 && hr_governor.active) return; // before that, the count shows which hooks work
   size_t before = atomic_fetch_add(&hr_early_counted, bytes);
-  if (before >> CHECK_SHIFT == (before + bytes) >> CHECK_SHIFT || !hr_governor.active ||
-      !hr_large_exists() || hr_syscall(SYS_getpid) != hr_governor.pid) {
+  // The governor may have become active since the test above.
+  if (percent == 0 || before >> CHECK_SHIFT == (before + bytes) >> CHECK_SHIFT ||
+      !hr_governor.active || !hr_large_exists() || hr_syscall(SYS_getpid) != hr_governor.pid) {
     return;
   }
   int saved_errno = errno;
