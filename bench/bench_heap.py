@@ -47,8 +47,9 @@ def times() -> Iterator[list[object]]:
     for version in ART_VERSIONS:
         each = [rescues(run) for run in runs(version, "burst", [])]
         typical, slowest = median(time for run in each for time in run), median(max(run) for run in each)
+        quiet = median(max(rescues(run)) for run in runs(version, "burstBetweenCollections", []))
         setup = middle(runs(version, "setupCost", []), "setup_microseconds")
-        yield [version, *(f"{microseconds / 1000:.2f} ms" for microseconds in (typical, slowest, setup))]
+        yield [version, *(f"{microseconds / 1000:.2f} ms" for microseconds in (typical, quiet, slowest, setup))]
 
 
 def storms() -> Iterator[list[object]]:
@@ -63,6 +64,7 @@ if __name__ == "__main__":
     print_table("A burst of 8 MB mallocs, with -Xmx512m and 40 MB live",
                 ["ART", "Policy", "MB held", "Over stock", "When", "maxMemory(), MB"], bursts())
     print_table("Time of the heap rung",
-                ["ART", "Median rescue", "Slowest of a run, which meets a collection", "Set-up, once, on its own thread"], times())
+                ["ART", "Median rescue", "Slowest of a run, between collections", "Slowest of a run that meets one",
+                 "Set-up, once, on its own thread"], times())
     print_table("Threads held with the heap rung, 1,600 MB of ballast",
                 ["ART", "Stock", "Halved", "Headroom", "Over halved"], storms())

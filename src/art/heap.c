@@ -20,11 +20,12 @@ static const char frees_nothing[] = "this ART's clamp frees nothing";
 
 const volatile uintptr_t *_Atomic hr_heap_allocated;
 
-static hr_object art;
+static hr_object art, mapper; // the second has art::MemMap: libartbase, from ART 10
 static hr_heap_layout heap;
 static hr_regions regions;
 static size_t copies; // the space is this many times the limit: 2 with regions, else 1
-static atomic_uint fruitless;
+static size_t ranges; // 2 for the compacting collector, which has a second space; else 1
+static unsigned fruitless;
 static bool clamp_works;
 
 // art::gc::ScopedGCCriticalSection, which waits for a collection to end and lets none begin.
@@ -37,7 +38,7 @@ static section_constructor *enter_section;
 static section_destructor *leave_section;
 static hr_mutex_calls mutex;
 
-static uintptr_t ask_loader(const char *name) {
+__attribute__((weak)) uintptr_t hr_heap_lookup(const char *name) {
   void *library = dlopen(art.path, RTLD_LAZY | RTLD_NOLOAD);
   if (library == NULL) return 0;
   void *function = dlsym(library, name);
@@ -45,7 +46,12 @@ static uintptr_t ask_loader(const char *name) {
   return (uintptr_t)function;
 }
 
-uintptr_t (*hr_heap_lookup)(const char *name) = ask_loader;
+void hr_heap_expect(uintptr_t caller, size_t bytes) {
+  const volatile uintptr_t *allocated = hr_heap_allocated;
+  if (allocated != NULL && caller >= mapper.start && caller < mapper.end) {
+    hr_heap_note_peak(*allocated + bytes);
+  }
+}
 
 static size_t space_size(void) { return heap.map[HR_MAP_BASE_SIZE]; }
 
@@ -54,8 +60,8 @@ static size_t round_up(size_t size) { return (size + HR_MB - 1) & ~(HR_MB - 1); 
 static void publish(void) {
   hr_heap_sample();
   hr_heap.limit = heap.limits[HR_GROWTH_LIMIT];
-  hr_heap.ranges = 2 / copies; // the compacting collector has a second space
-  hr_heap.reserved = hr_heap.ranges * space_size();
+  hr_heap.ranges = ranges;
+  hr_heap.reserved = ranges * space_size();
 }
 
 // Everything is read afresh, since the framework or another library may have clamped too.
@@ -118,7 +124,7 @@ static const char *clamp(void *env, size_t bytes) {
   lower_footprint(env, limit);
   if (hr_heap.first_limit == 0) hr_heap.first_limit = old_limit;
   publish();
-  hr_large_note(HR_LARGE_HEAP, hr_heap.ranges * freed);
+  hr_large_note(HR_LARGE_HEAP, ranges * freed);
   return NULL;
 }
 
@@ -141,6 +147,7 @@ static const char *examine(void *env, size_t unused) {
   const char *problem = hr_heap_layout_find(env, &art, &heap);
   if (problem != NULL) return problem;
   copies = heap.space[HR_END] == heap.space[HR_LIMIT] ? 2 : 1;
+  ranges = 2 / copies;
   if (copies == 2 && !hr_regions_find(&heap, &regions)) return HR_HEAP_UNVERIFIED;
 
   enter_section = (section_constructor *)hr_heap_lookup(
@@ -151,6 +158,7 @@ static const char *examine(void *env, size_t unused) {
       (hr_mutex_call *)hr_heap_lookup("_ZN3art5Mutex15ExclusiveUnlockEPNS_6ThreadE"),
       ((void **)env)[1], // what follows a JNIEnv's function table
   };
+  hr_object_at(hr_heap_lookup("_ZN3art6MemMap7SetSizeEj"), &mapper);
   hr_heap_allocated = heap.allocated;
   size_t spare = measure().bytes, wanted = hr_heap_bytes_above(hr_options.heap_limit);
   if (hr_options.heap_limit != 0 && !hr_options.observe && spare != 0 && wanted != 0) {

@@ -10,9 +10,13 @@
 // does not wait, and costs two tests after the first call. The caller is outside any failing call.
 void hr_heap_start(void);
 
-// Finds a function that libart exports, or returns 0. The default asks the loader, which from
-// Android 7 does not tell an app.
-extern uintptr_t (*hr_heap_lookup)(const char *name);
+// Finds a function that libart or libartbase exports, or returns 0. It asks the loader, which from
+// Android 7 does not tell an app, so src/hook/got has a definition that takes its place.
+uintptr_t hr_heap_lookup(const char *name);
+
+// An anonymous mmap has failed. If it is ART's, it may be for a large object, which must fit under
+// whatever limit a rescue leaves, so it counts towards the peak.
+void hr_heap_expect(uintptr_t caller, size_t bytes);
 
 extern const volatile uintptr_t *_Atomic hr_heap_allocated;
 

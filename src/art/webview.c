@@ -55,25 +55,25 @@ static bool match(const hr_mapping *mapping, void *context) {
   return true;
 }
 
-static reservation find(void) {
-  reservation found = {0};
-  hr_maps_each("/proc/self/maps", match, &found);
-  return found;
-}
-
-static const char *obstacle(const reservation *found) {
-  if (state != HELD) return state == LOADED ? "WebView has loaded" : "it has been released";
-  if (*loader.slot != hook) return "another library has hooked WebView's loader";
-  return found->matches == 1 ? NULL : "WebView has loaded, or its reservation was not found";
-}
-
 static reservation known;
+
+static void find(void) {
+  known.matches = 0;
+  hr_maps_each("/proc/self/maps", match, &known);
+}
+
+static const char *obstacle(void) {
+  int now = state;
+  if (now != HELD) return now == LOADED ? "WebView has loaded" : "it has been released";
+  if (*loader.slot != hook) return "another library has hooked WebView's loader";
+  return known.matches == 1 ? NULL : "WebView has loaded, or its reservation was not found";
+}
 
 static hr_spare spare(void) {
   static bool sought;
-  if (!sought) known = find();
+  if (!sought) find();
   sought = true;
-  const char *problem = obstacle(&known);
+  const char *problem = obstacle();
   if (problem != NULL) return (hr_spare){.bound = problem};
   size_t size = hr_page_up(*known.size);
   return (hr_spare){*known.address + size, size, NULL};
@@ -81,10 +81,10 @@ static hr_spare spare(void) {
 
 static const char *give(size_t bytes) {
   (void)bytes;
-  known = find();
+  find();
   int expected = HELD;
-  if (obstacle(&known) != NULL || !atomic_compare_exchange_strong(&state, &expected, RELEASED)) {
-    return obstacle(&known);
+  if (obstacle() != NULL || !atomic_compare_exchange_strong(&state, &expected, RELEASED)) {
+    return obstacle();
   }
   uintptr_t address = *known.address;
   size_t size = hr_page_up(*known.size);

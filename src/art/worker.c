@@ -34,6 +34,13 @@ static void become(int next) {
   hr_futex_wake(&state, INT_MAX);
 }
 
+static void assign(hr_job *next, size_t argument) {
+  job = next;
+  job_argument = argument;
+  job_deadline = hr_sys_now() + PATIENCE;
+  become(BUSY);
+}
+
 void *hr_worker_main(void *group) {
   struct {
     int32_t version;
@@ -95,15 +102,15 @@ static void hear_of_end(void ***vm) {
 }
 
 void hr_worker_start(hr_job *setup, void (*offer)(bool open)) {
-  if (owner == hr_governor.pid || hr_java_vm() == NULL || !hr_lock_take(&lifecycle, 0)) return;
-  if (owner != hr_governor.pid && !vm_ended) {
-    hear_of_end(hr_java_vm());
+  int pid = hr_governor.pid;
+  void *vm = hr_java_vm();
+  if (owner == pid || vm == NULL || !hr_lock_take(&lifecycle, 0)) return;
+  if (owner != pid && !vm_ended) {
+    hear_of_end(vm);
     void *group = system_group();
-    job = setup;
-    job_deadline = hr_sys_now() + PATIENCE;
     offer_jobs = offer;
-    state = BUSY;
-    owner = hr_governor.pid;
+    assign(setup, 0);
+    owner = pid;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK);
@@ -143,10 +150,7 @@ const char *hr_worker_await(void) {
 const char *hr_worker_run(hr_job *next, size_t argument) {
   const char *problem = hr_worker_await();
   if (problem != NULL) return problem;
-  job = next;
-  job_argument = argument;
-  job_deadline = hr_sys_now() + PATIENCE;
-  become(BUSY);
+  assign(next, argument);
   problem = hr_worker_await();
   return problem != NULL ? problem : job_result;
 }

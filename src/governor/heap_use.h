@@ -25,7 +25,7 @@ typedef struct {
 
 extern hr_heap_use hr_heap;
 
-// Records that `bytes`, which is above the peak, are allocated now.
+// Records that `bytes` are allocated now, or about to be.
 void hr_heap_note_peak(size_t bytes);
 
 // From now on the limit is not lowered below `limit`, whatever the options say.

@@ -77,17 +77,19 @@ static const char *take(hr_large_kind kind, size_t bytes, size_t spare, const ch
   }
   size_t reserved = hr_heap.reserved;
   const char *problem = rung->give(bytes);
-  if (problem == NULL) hr_learn_acted();
-  if (kind == HR_LARGE_HEAP) bytes = reserved - hr_heap.reserved;
   if (problem != NULL) {
     say_refusal(kind, reason, problem);
-  } else if (first_time(kind, RELEASED)) {
+    return problem;
+  }
+  hr_learn_acted();
+  if (first_time(kind, RELEASED)) {
+    if (kind == HR_LARGE_HEAP) bytes = reserved - hr_heap.reserved;
     hr_announce_now(kind == HR_LARGE_HEAP ? "%s; released %s of %s, and its limit is now %s"
                                           : "%s; released %s of %s",
                     reason, hr_size_text(bytes).text, titles[kind],
                     hr_size_text(hr_heap.limit).text);
   }
-  return problem;
+  return NULL;
 }
 
 size_t hr_large_in_steps(size_t bytes) {
@@ -136,7 +138,8 @@ static bool rescue(const hr_request *request) {
     }
   }
   // A request that the whole heap could not meet is more likely a probe.
-  if (heap_bound != NULL && (hr_heap.reserved == 0 || wanted < hr_heap.reserved)) {
+  size_t reserved = hr_heap.reserved;
+  if (heap_bound != NULL && (reserved == 0 || wanted < reserved)) {
     say_refusal(HR_LARGE_HEAP, reason, heap_bound);
   }
   return false;

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <sys/mman.h>
 
+#include "art/heap.h"
 #include "governor/early.h"
 #include "governor/planner.h"
 #include "governor/state.h"
@@ -36,15 +37,16 @@ static inline void *grown(void *result, size_t bytes) {
   int saved_errno = errno;                                                           \
   void *start = HR_NEXT(name)(address, length, access, flags, fd, offset);           \
   if (LIKELY(start != MAP_FAILED)) return grown(start, length);                      \
-  hr_request request = for_mapping("mmap", length, is_placed(flags));                \
+  hr_request request = for_mmap(HR_CALLER, length, flags, fd);                       \
   RESCUE(request, start = HR_NEXT(name)(address, length, access, flags, fd, offset), \
          start == MAP_FAILED && errno == ENOMEM);                                    \
   if (start != MAP_FAILED) errno = saved_errno;                                      \
   return start
 
-static bool is_placed(int flags) {
+COLD static hr_request for_mmap(uintptr_t caller, size_t length, int flags, int fd) {
   enum { FIXED_NOREPLACE = 0x100000 };
-  return (flags & (MAP_FIXED | FIXED_NOREPLACE)) != 0;
+  if (fd < 0) hr_heap_expect(caller, length);
+  return for_mapping("mmap", length, (flags & (MAP_FIXED | FIXED_NOREPLACE)) != 0);
 }
 
 void *HR_WRAPPER(mmap, void *address, size_t length, int access, int flags, int fd, off_t offset) {

@@ -63,6 +63,12 @@ class Heap(unittest.TestCase):
             self.has(seen, got0="true", limit0=496, got1="true", limit1=480, got2="true", limit2=464,
                      critical="true", array=20, too_large="false", limit=seen["limit_then"])
 
+    def test_a_clamp_for_a_large_array_leaves_room_for_it(self):
+        for seen in self.on_each_art("hugeArray", 400):
+            self.has(seen, limit=512, intact="true")
+        for seen in self.on_each_art("hugeArray", 100):
+            self.has(seen, limit=448, intact="true")
+
     def test_a_caller_that_has_stopped_the_vm_is_refused_and_not_hung(self):
         for seen in self.on_each_art("suspended"):
             self.has(seen, suspended="false", afterwards="true")

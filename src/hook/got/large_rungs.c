@@ -41,12 +41,12 @@ typedef struct {
 static void look_in_art(const struct dl_phdr_info *image, void *data) {
   art_symbol *symbol = data;
   struct hr_module art;
-  if (hr_image_is(image, HR_ART_LIBRARY) && hr_module_open(&art, image)) {
+  if (symbol->address == 0 && hr_image_is(image, "libart") && hr_module_open(&art, image)) {
     symbol->address = hr_module_lookup(&art, symbol->name);
   }
 }
 
-static uintptr_t art_export(const char *name) {
+uintptr_t hr_heap_lookup(const char *name) {
   art_symbol symbol = {name, 0};
   hr_images_visit(look_in_art, &symbol);
   return symbol.address;
@@ -88,7 +88,6 @@ static void start_webview(bool by_caller) {
 #endif
 
 void hr_large_rungs_prepare(void) {
-  hr_heap_lookup = art_export;
   if (hr_options.heap_limit == 0) hr_heap_start();
 }
 

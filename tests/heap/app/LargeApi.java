@@ -58,6 +58,8 @@ public class LargeApi {
     while (limit() == 512) Api.check(Space.ballast(4), "a mapping failed");
     while (events.heard.take() != Event.RECLAIM) continue;
     Api.check(limit() == 496, limit());
+    byte[] tooLargeForAClamp = new byte[400 << 20], next = new byte[1 << 20];
+    Api.check(limit() == 496 && tooLargeForAClamp.length > next.length, limit());
   }
 
   static void offAndOn() {

@@ -37,7 +37,10 @@ public class Cases {
   }
 
   static void burst() {
-    Live live = new Live(40);
+    burstBeside(new Live(40));
+  }
+
+  static void burstBeside(Live live) {
     say("mb", burstMb());
     int[] times = Native.burstTimes();
     Native.freeBlocks(8);
@@ -45,6 +48,13 @@ public class Cases {
     if (number != 0)
       say("filled", Live.fillHeap());
     say("intact", live.intact());
+  }
+
+  static void burstBetweenCollections() throws Exception {
+    Live live = new Live(40);
+    Runtime.getRuntime().gc();
+    Thread.sleep(300);
+    burstBeside(live);
   }
 
   /** Patrons' policy, with each of its checks made at once instead of after 15 or 30 seconds. */
@@ -74,6 +84,14 @@ public class Cases {
     say("limit_then", limit());
     Native.exhaust(4096);
     say("too_large", Native.getUnattached(Native.MMAP, 600));
+  }
+
+  /** ART maps a large array by itself, and puts it in the heap's reservation if that fails. */
+  static void hugeArray() {
+    Native.size(Native.SPARE);
+    Native.exhaust(4096);
+    byte[] array = new byte[number << 20];
+    say("intact", new Live(40).intact() && array[array.length - 1] == 0);
   }
 
   static void suspended() {
