@@ -7,10 +7,19 @@
 #include "governor/state.h"
 #include "os/sys.h"
 
+atomic_int hr_forks_under_way;
+
+static void before_fork(void) { hr_forks_under_way++; }
+
+static void in_parent(void) { hr_forks_under_way--; }
+
+bool hr_fork_watch(void) { return pthread_atfork(before_fork, in_parent, hr_fork_notice) == 0; }
+
 void hr_fork_notice(void) {
   int pid = (int)hr_syscall(SYS_getpid);
   if (pid < 0 || hr_governor.pid == pid || hr_governor.pid == 0) return;
   hr_governor.pid = pid;
+  hr_forks_under_way = 0;
   // With no thread on record there is nothing to mend, and a fork stays as cheap as it was.
   bool interrupted = hr_governor.lock.word != 0;
   if (!interrupted && hr_thread_next(NULL) == NULL) return;

@@ -26,8 +26,13 @@ static bool is_gone(const hr_thread *thread) {
 static bool limit_is_near(void) {
   static uint64_t valid_until;
   static bool near;
+  static unsigned skips; // most processes have no limit, and asking each time would show
+  if (skips > 0 && skips--) return false;
   hr_space space = hr_space_bounds();
-  if (!space.limited) return false;
+  if (!space.limited) {
+    skips = 15;
+    return false;
+  }
   if (hr_sys_now() >= valid_until) {
     near = !hr_space_measure(&space) || space.room < AMPLE_ROOM;
     valid_until = hr_sys_now() + HR_SECOND / 10;
@@ -139,7 +144,7 @@ void hr_thread_end(void *record) {
 hr_ticket hr_thread_ticket(pthread_t handle) {
   hr_ticket ticket = {0};
   if (hr_governor.pid == 0) return ticket;
-  hr_fork_notice();
+  if (hr_forks_under_way != 0) hr_fork_notice();
   hr_enter();
   hr_thread *thread = hr_thread_find(handle);
   if (thread) ticket = (hr_ticket){thread, thread->serial, thread->state == HR_THREAD_ORPHAN};

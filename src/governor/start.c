@@ -29,8 +29,7 @@ static void start(void) {
     return;
   }
   hr_options_read_environment(complain);
-  if (!hr_libc_create_key(&hr_governor.key, hr_thread_end) ||
-      pthread_atfork(NULL, NULL, hr_fork_notice) != 0) {
+  if (!hr_libc_create_key(&hr_governor.key, hr_thread_end) || !hr_fork_watch()) {
     hr_say("no thread key or fork handler is left, so this program is not governed");
     return;
   }
