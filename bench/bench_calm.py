@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from governed import fields, governed, run_java
-from harness import ART_VERSIONS, program, run
+from harness import ART_VERSIONS, program, run, storm
 from table import paired, print_table
 
 ROUNDS = 21
@@ -37,11 +37,13 @@ def times() -> Iterator[list[str]]:
 def memory() -> Iterator[list[object]]:
     for bits in (64, 32):
         command, limits = [program("calm", bits), "memory"], {"-s": 256}
-        stock, ours = (fields(run(c, limits=limits, check=True)) for c in (command, governed(command)))
-        yield [f"{bits}-bit", f"{(ours['at_start'] - stock['at_start']) // 1024} KB",
-               f"{ours['per_thread'] - stock['per_thread']} bytes"]
+        with storm():
+            stock, ours = (fields(run(c, limits=limits, check=True)) for c in (command, governed(command)))
+        extra = {name: ours[name] - stock[name] for name in stock}
+        yield [f"{bits}-bit", f"{extra['at_start'] // 1024} KB", f"{extra['first_thread'] // 1024} KB",
+               f"{extra['per_thread']} bytes"]
 
 
 if __name__ == "__main__":
     print_table("Time in calm", ["Work", "Stock", "Headroom", "Ratio"], times())
-    print_table("Headroom's own addresses", ["Process", "At start", "Per thread"], memory())
+    print_table("Headroom's own addresses", ["Process", "At start", "With the first thread", "Each further thread"], memory())

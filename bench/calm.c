@@ -1,5 +1,5 @@
 // calm threads|malloc: times work that never runs out of anything. Prints nanoseconds an operation.
-// calm memory: prints the bytes of addresses at start, and for each thread.
+// calm memory: prints the bytes of addresses at start, for the first thread and for each other.
 #include "support/crowd.h"
 
 enum { THREAD_ROUNDS = 2000, ALLOCATORS = 4, ALLOCATIONS = 1000000, LIVE = 1024 };
@@ -40,8 +40,11 @@ static void allocate_together(void) {
 static void print_memory(void) {
   static crowd people;
   size_t at_start = mapped_bytes();
-  CHECK(crowd_add(&people, THREAD_ROUNDS, just_park) == THREAD_ROUNDS);
-  printf("at_start=%zu\nper_thread=%zu\n", at_start, (mapped_bytes() - at_start) / THREAD_ROUNDS);
+  CHECK(crowd_add(&people, 1, just_park) == 1);
+  size_t with_one = mapped_bytes();
+  CHECK(crowd_add(&people, 2 * THREAD_ROUNDS, just_park) == 2 * THREAD_ROUNDS);
+  printf("at_start=%zu\nfirst_thread=%zu\nper_thread=%zu\n", at_start, with_one - at_start,
+         (mapped_bytes() - with_one) / THREAD_ROUNDS / 2);
 }
 
 int main(int argc, char **argv) {

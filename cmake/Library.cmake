@@ -8,7 +8,9 @@ file(GLOB hr_got_sources CONFIGURE_DEPENDS ${hr_src}/hook/got/*.c)
 
 # What seldom runs is built small, since every governed process pays addresses for it.
 file(GLOB hr_cold_sources CONFIGURE_DEPENDS ${hr_src}/inspect/*.c ${hr_src}/art/heap*.c
-  ${hr_src}/governor/profile*.c ${hr_src}/governor/overflow*.c ${hr_src}/governor/backoff.c)
+  ${hr_src}/governor/profile*.c ${hr_src}/governor/overflow*.c ${hr_src}/governor/backoff.c
+  ${hr_src}/governor/announce.c ${hr_src}/governor/large*.c ${hr_src}/governor/options.c
+  ${hr_src}/governor/rules.c ${hr_src}/governor/size.c ${hr_src}/os/object.c ${hr_src}/os/say.c)
 
 # `headroom run` preloads lib/headroom/$PLATFORM/libheadroom-preload.so. glibc's loader puts the
 # processor's name there, so that one path serves both word sizes. musl's takes it literally.
@@ -74,6 +76,9 @@ function(hr_add_library variant flags)
   set_source_files_properties(${hr_cold_sources} PROPERTIES COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-Os>)
   add_library(hr_core_${variant} STATIC ${hr_core_sources})
   target_link_libraries(hr_core_${variant} PUBLIC hr_flags_${variant})
+  if(abi STREQUAL i686 AND NOT ANDROID) # without it, the unwind tables follow every push
+    target_compile_options(hr_core_${variant} PRIVATE -fno-omit-frame-pointer)
+  endif()
 
   add_library(headroom_preload_${variant} SHARED
     ${hr_wrapper_sources} ${hr_src}/hook/preload.c ${hr_src}/governor/api.c

@@ -4,7 +4,7 @@
 
 #include "governor/state.h"
 
-enum { CACHED = 64 };
+enum { CACHED = 48 };
 
 static hr_creator cache[CACHED];
 static size_t lookups;
