@@ -7,9 +7,11 @@ file(GLOB hr_wrapper_sources CONFIGURE_DEPENDS ${hr_src}/hook/wrap_*.c)
 file(GLOB hr_got_sources CONFIGURE_DEPENDS ${hr_src}/hook/got/*.c)
 
 # What seldom runs is built small, since every governed process pays addresses for it.
-file(GLOB hr_cold_sources CONFIGURE_DEPENDS ${hr_src}/inspect/*.c ${hr_src}/art/heap*.c
+file(GLOB hr_cold_sources CONFIGURE_DEPENDS ${hr_src}/inspect/*.c ${hr_src}/art/*.c
   ${hr_src}/governor/profile*.c ${hr_src}/governor/overflow*.c ${hr_src}/governor/backoff.c
-  ${hr_src}/governor/announce.c ${hr_src}/governor/large*.c ${hr_src}/governor/options.c
+  ${hr_src}/governor/announce.c ${hr_src}/governor/large*.c ${hr_src}/governor/cause.c ${hr_src}/governor/planner.c ${hr_src}/governor/pressure.c
+  ${hr_src}/governor/stack_rung.c ${hr_src}/governor/resize.c ${hr_src}/governor/watch*.c ${hr_src}/governor/self_report*.c
+  ${hr_src}/governor/options.c
   ${hr_src}/governor/rules.c ${hr_src}/governor/size.c ${hr_src}/os/object.c ${hr_src}/os/say.c)
 
 # `headroom run` preloads lib/headroom/$PLATFORM/libheadroom-preload.so. glibc's loader puts the

@@ -106,9 +106,14 @@ COLD static void *rescue_two(void *(*next)(size_t, size_t), size_t a, size_t b,
   return block;
 }
 
+COLD static void *finish_malloc(hr_call_malloc *next, void *block, size_t size) {
+  return block != NULL ? grown(block, size) : rescue_one(next, size);
+}
+
 void *HR_WRAPPER(malloc, size_t size) {
   void *block = HR_HOT_NEXT(malloc)(size);
-  return LIKELY(block != NULL) ? grown(block, size) : rescue_one(HR_HOT_NEXT(malloc), size);
+  if (LIKELY(block != NULL) && LIKELY(size < HR_EARLY_NOTABLE)) return block;
+  return finish_malloc(HR_HOT_NEXT(malloc), block, size);
 }
 
 COLD static void *rescue_calloc(hr_call_calloc *next, size_t count, size_t size) {
