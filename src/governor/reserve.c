@@ -8,10 +8,9 @@
 #define MOST_HELD (HR_LIBC_PAGE_PER_BLOCK ? 4 * HR_RESERVE_SIZE : HR_RESERVE_SIZE)
 #define LAST_SHARE HR_MB // which only the final refusal lets go
 
-static struct {
-  uintptr_t start;
-  size_t size;
-} pieces[MOST_HELD / SMALLEST_PIECE];
+// Each is a start, with the size in units of SMALLEST_PIECE in its low bits.
+static uintptr_t pieces[MOST_HELD / SMALLEST_PIECE];
+enum { SIZE_BITS = 0xfff };
 static size_t count, held;
 
 // A collector may allocate a block for each thread: ART 14 copies its list of them.
@@ -45,8 +44,7 @@ bool hr_reserve_fill(void) {
       size /= 2;
       continue;
     }
-    pieces[count].start = start;
-    pieces[count++].size = size;
+    pieces[count++] = start | size / SMALLEST_PIECE;
     held += size;
   }
   return hr_reserve_missing() == 0;
@@ -54,8 +52,8 @@ bool hr_reserve_fill(void) {
 
 void hr_reserve_release(size_t bytes) {
   for (size_t released = 0; released < bytes && count > 0;) {
-    size_t size = pieces[--count].size;
-    hr_pages_unmap(pieces[count].start, size);
+    size_t size = (pieces[--count] & SIZE_BITS) * SMALLEST_PIECE;
+    hr_pages_unmap(pieces[count] & ~(uintptr_t)SIZE_BITS, size);
     released += size;
     held -= size;
   }
