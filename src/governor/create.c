@@ -149,10 +149,13 @@ static outcome equip(const hr_creation *creation, hr_thread *thread, hr_request 
 static int launch(const hr_creation *creation, hr_thread *thread, const pthread_attr_t *attributes,
                   size_t bytes) {
   hr_request request = request_for(bytes);
-  request.slack = BESIDE_STACK;
   int error;
-  do error = call_libc(creation, thread, attributes);
-  while (error == EAGAIN && hr_make_room(&request));
+  do {
+    errno = 0;
+    error = call_libc(creation, thread, attributes);
+    // libc returns EAGAIN for every cause, but errno shows when its own malloc failed.
+    request.slack = errno == ENOMEM ? HR_ALLOCATOR_SLACK : BESIDE_STACK;
+  } while (error == EAGAIN && hr_make_room(&request));
   if (error == 0 && request.attempts != 0) hr_request_met(&request);
   return error;
 }
@@ -201,6 +204,6 @@ int hr_create(const hr_creation *creation) {
   hr_fork_notice();
   int error = create(creation, &attributes);
   hr_attributes_end(&attributes);
-  if (error <= 0) errno = saved_errno;
+  if (error <= 0 || errno == 0) errno = saved_errno;
   return error;
 }

@@ -12,6 +12,9 @@
 #include "governor/family.h"
 #include "governor/pressure.h"
 
+// When its heap cannot grow in place, glibc maps at least 1 MB for a new one.
+#define HR_ALLOCATOR_SLACK (HR_MB + 256 * HR_KB)
+
 typedef struct {
   const char *call;
   size_t bytes;

@@ -12,8 +12,6 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define COLD __attribute__((cold, noinline))
 
-// When its heap cannot grow in place, glibc maps at least 1 MB for a new one.
-#define ALLOCATOR_SLACK (HR_MB + 256 * HR_KB)
 // glibc always maps a block this large by itself, and resizes it with mremap.
 #define ALWAYS_MAPPED (32 * HR_MB)
 
@@ -88,7 +86,7 @@ static hr_request for_block(size_t size, size_t alignment) {
   bool absurd = size > PTRDIFF_MAX || alignment > PTRDIFF_MAX / 2;
   return (hr_request){.call = "malloc",
                       .bytes = absurd ? 0 : hr_page_up(size + alignment + 2 * sizeof(size_t)),
-                      .slack = ALLOCATOR_SLACK,
+                      .slack = HR_ALLOCATOR_SLACK,
                       .may_allocate = true};
 }
 
