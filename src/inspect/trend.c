@@ -34,7 +34,7 @@ static int32_t gain(const hr_trend *trend, uint32_t now, uint32_t steps) {
 
 int32_t hr_trend_per_minute(const hr_trend *trend, uint32_t now) {
   uint32_t seconds = MINUTE + now % HR_TREND_STEP, age = now - trend->born;
-  if (age < seconds) seconds = age > 0 ? age : 1;
+  if (age < seconds) seconds = age > MINUTE ? age : MINUTE;
   int32_t change = gain(trend, now, MINUTE / HR_TREND_STEP);
   int32_t size = (int32_t)((uint32_t)(change < 0 ? -change : change) * MINUTE / seconds);
   return change < 0 ? -size : size;

@@ -20,7 +20,7 @@ typedef struct {
 // Notes a change. Counts stop at 65,535.
 void hr_trend_note(hr_trend *trend, uint32_t now, uint32_t members);
 
-// The net change over the last minute, or over its life if that is shorter, scaled to a minute.
+// The net change over the last minute, or over its life if that is shorter.
 int32_t hr_trend_per_minute(const hr_trend *trend, uint32_t now);
 
 // It has gained 100 members within the last 10 to 20 seconds.

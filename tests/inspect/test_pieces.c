@@ -93,7 +93,7 @@ static void the_trend_agrees_with_a_full_history(void **state) {
         hr_trend_note(&trend, START + t, members);
       }
       int minute_ago = t - t % HR_TREND_STEP - 60, step_ago = t - t % HR_TREND_STEP - HR_TREND_STEP;
-      int seconds = minute_ago > 0 ? t - minute_ago : t > 0 ? t : 1;
+      int seconds = minute_ago > 0 ? t - minute_ago : t > 60 ? t : 60;
       assert_int_equal(hr_trend_per_minute(&trend, START + t),
                        (members - at_start[minute_ago > 0 ? minute_ago : 0]) * 60 / seconds);
       assert_int_equal(hr_trend_is_storm(&trend, START + t),
