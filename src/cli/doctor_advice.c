@@ -1,6 +1,7 @@
 // Each figure here is the forecast run again with one thing changed.
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/doctor.h"
 #include "os/pages.h"
@@ -120,6 +121,20 @@ static void advise_on_arenas(consultation *visit) {
   }
 }
 
+// That descriptors belong to threads is only a guess from their number.
+static void advise_on_descriptors(consultation *visit) {
+  if (visit->binding->id != HR_LIMIT_NOFILE) return;
+  hr_limits changed = *visit->limits;
+  changed.cost.descriptors = 0;
+  uint64_t threads = forecast(&changed);
+  if (threads == HR_UNKNOWN) return;
+  add(visit,
+      hr_text_format("If new threads open no descriptors, %s more fit, and %s binds instead.",
+                     hr_text_count(threads).text,
+                     hr_limit_describe(changed.all[changed.binding].id)->name),
+      NULL);
+}
+
 static void advise_on_rlimit(consultation *visit, char flag, const char *name,
                              const char *setting) {
   const hr_limit *limit = visit->binding;
@@ -194,11 +209,13 @@ static void advise_on_limit(consultation *visit) {
           hr_text_format("Add swap, or turn strict overcommit off for the whole machine, as root."),
           hr_text_format("sysctl -w vm.overcommit_memory=0"));
       break;
-    case HR_LIMIT_CGROUP:
+    case HR_LIMIT_CGROUP: // a quote in its name would end the quoting of a command for root
       add(visit,
           hr_text_format("Double the group's limit, as root (TasksMax= in a systemd unit, "
                          "--pids-limit for a container)."),
-          hr_text_format("echo %" PRIu64 " > '%s/pids.max'", 2 * limit->limit, limit->folder));
+          strchr(limit->folder, '\'') ? NULL
+                                      : hr_text_format("echo %" PRIu64 " > '%s/pids.max'",
+                                                       2 * limit->limit, limit->folder));
       break;
     default:
       advise_on_addresses(visit);
@@ -210,6 +227,7 @@ hr_diagnosis hr_doctor_advise(hr_snapshot *snapshot, const hr_limits *limits) {
   if (visit.binding->threads_left == HR_UNKNOWN) return visit.diagnosis;
   advise_on_stacks(&visit);
   advise_on_arenas(&visit);
+  advise_on_descriptors(&visit);
   advise_on_limit(&visit);
   if (snapshot->governed && visit.binding->id <= HR_LIMIT_AS)
     add(&visit,

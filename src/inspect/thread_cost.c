@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "inspect/placement.h"
 #include "inspect/steps.h"
 #include "os/pages.h"
 
@@ -157,9 +158,10 @@ static void estimate_arenas(hr_snapshot *snapshot, hr_thread_cost *cost) {
     cost->new_arenas = cost->arena_limit - cost->arenas;
 }
 
-// Descriptors count as the threads' only if there are about 1, 2, 3 or 4 for each member.
+// Descriptors count as the threads' only if there are about 1, 2, 3 or 4 for each member. In a
+// small family, nearly any number is about that.
 static uint32_t descriptors_each(const hr_thread_family *family, hr_word descriptors) {
-  enum { FEWEST_MEMBERS = 8, MOST_EACH = 4, STANDARD_STREAMS = 3, OTHERS = 8 };
+  enum { FEWEST_MEMBERS = 16, MOST_EACH = 4, STANDARD_STREAMS = 3, OTHERS = 3 };
   if (!family || family->count < FEWEST_MEMBERS || descriptors == HR_UNKNOWN) return 0;
   uint32_t members = family->count - 1; // one may be the main thread
   uint32_t open = descriptors > STANDARD_STREAMS ? (uint32_t)descriptors - STANDARD_STREAMS : 0;
@@ -198,4 +200,11 @@ void hr_thread_cost_estimate(hr_snapshot *snapshot, hr_word stack_limit, hr_word
   }
   if (cost->arenas + cost->new_arenas == 0)
     cost->other_bytes += runtimes[snapshot->runtime].heap_kb * (hr_word)KB;
+}
+
+void hr_thread_cost_refine(hr_snapshot *snapshot, hr_word mappings_left, hr_thread_cost *cost) {
+  hr_word side_size = runtimes[snapshot->runtime].side_mapping_kb * (hr_word)KB;
+  if (side_size == 0 || cost->arena_limit == 0 || stacks_merge(&snapshot->proc)) return;
+  hr_word merges = hr_placement_count_merges(snapshot, cost, side_size, mappings_left);
+  if (merges != HR_UNKNOWN) cost->side_mappings_in_holes = (uint32_t)merges;
 }

@@ -21,5 +21,9 @@ typedef struct {
 void hr_thread_cost_estimate(hr_snapshot *snapshot, hr_word stack_limit, hr_word descriptors,
                              hr_thread_cost *cost);
 
+// Counts `side_mappings_in_holes` again, with the holes that new arenas will leave. It needs 24 KB
+// of stack, so it is for looking in from outside.
+void hr_thread_cost_refine(hr_snapshot *snapshot, hr_word mappings_left, hr_thread_cost *cost);
+
 // Changes the stack size in `cost`, and what depends on it.
 void hr_thread_cost_resize(hr_snapshot *snapshot, hr_word stack, hr_thread_cost *cost);

@@ -37,10 +37,10 @@ static hr_word threads_in_addresses(hr_word room, const hr_thread_cost *cost) {
 }
 
 static hr_word threads_in_mappings(hr_word room, const hr_thread_cost *cost) {
-  hr_word with_arena = lesser(cost->new_arenas, room / (cost->mappings + 2));
-  room -= 2 * with_arena;
-  if (cost->side_mappings_in_holes > 0)
-    room += lesser(cost->side_mappings_in_holes, room / (cost->mappings - 1));
+  hr_word merges = HR_IN_APP ? 0 : cost->side_mappings_in_holes;
+  hr_word room_for_arenas = room + lesser(merges, room / (cost->mappings + 1));
+  room -= 2 * lesser(cost->new_arenas, room_for_arenas / (cost->mappings + 2));
+  if (merges > 0) room += lesser(merges, room / (cost->mappings - 1));
   return room / cost->mappings;
 }
 
@@ -190,8 +190,8 @@ hr_limits *hr_limits_read(hr_snapshot *snapshot) {
   hr_word stack_limit = add_rlimit(&read, HR_LIMIT_STACK, "Max stack size", main_stack)->limit;
   add_task_limits(&read);
   hr_word most_mappings = system_number(proc, "sys/vm/max_map_count");
-  add(&read, HR_LIMIT_MAP_COUNT, most_mappings == HR_UNKNOWN ? DEFAULT_MAP_COUNT : most_mappings,
-      snapshot->has_space ? space->mappings : HR_UNKNOWN);
+  if (most_mappings == HR_UNKNOWN) most_mappings = DEFAULT_MAP_COUNT;
+  add(&read, HR_LIMIT_MAP_COUNT, most_mappings, snapshot->has_space ? space->mappings : HR_UNKNOWN);
   add_commit_limit(&read);
   hr_word descriptors = 0;
   if (hr_proc_each_number(hr_proc_path(proc, "fd"), count_one, &descriptors) != 0) {
@@ -202,6 +202,8 @@ hr_limits *hr_limits_read(hr_snapshot *snapshot) {
   add_rlimit(&read, HR_LIMIT_NOFILE, "Max open files", descriptors);
 
   hr_thread_cost_estimate(snapshot, stack_limit, descriptors, &limits->cost);
+  if (!HR_IS_SELF(proc))
+    hr_thread_cost_refine(snapshot, less(most_mappings, space->mappings), &limits->cost);
   hr_limits_forecast(limits);
   return limits;
 }

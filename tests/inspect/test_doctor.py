@@ -120,14 +120,23 @@ class Doctor(unittest.TestCase):
             self.skipTest("vm.max_map_count is too large to fill")
         for title, command in (("C", c(20, 256)), ("C with a buffer each", c(20, 256, "buffer")),
                                ("Python, default stacks", python(30, 0)), ("Python, 256K", python(30, 256)),
+                               ("Python, arenas to come", python(2, 0)),
                                ("HotSpot -Xss256k", hotspot("256k")), ("HotSpot -Xss2m", hotspot("2m"))):
-            self.check(title, command, "map-count", "max_map_count",
-                       env=crowded(MAPPINGS_LEFT=1800, MALLOC_ARENA_MAX=16))
+            self.check(title, command, "map-count", "max_map_count", env=crowded(MAPPINGS_LEFT=1800))
+        # As on a machine with 8 cores, where most arenas are still to come.
+        self.check("Python, 64 arenas", python(2, 0), "map-count", "max_map_count",
+                   env=crowded(MAPPINGS_LEFT=1800, MALLOC_ARENA_MAX=64))
 
     def test_descriptors_and_data(self):
         self.check("C with a descriptor each", c(20, 256, "descriptor"), "fd-limit", "RLIMIT_NOFILE",
                    limits={"-n": 300})
         self.check("C", c(20, 1024), "address-space", "RLIMIT_DATA", limits={"-d": 300_000})
+
+    def test_a_few_unrelated_descriptors_do_not_bind(self):
+        for threads, descriptors in ((10, 14), (20, 27)):
+            holder = ["bash", "-c", f'for _ in {{1..{descriptors}}}; do exec {{fd}}</dev/null; done; exec "$@"', "bash"]
+            with self.subTest(threads), started(*holder, *c(threads, 256), limits={"-n": 1024}) as subject:
+                self.assertNotEqual(ask("doctor", subject.pid)["binding"], "fd-limit")
 
     def test_the_command_that_it_gives_works(self):
         with started(*c(4, 1024), limits={"-Sv": 100_000}) as subject:
