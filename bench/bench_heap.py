@@ -64,7 +64,7 @@ if __name__ == "__main__":
     print_table("A burst of 8 MB mallocs, with -Xmx512m and 40 MB live",
                 ["ART", "Policy", "MB held", "Over stock", "When", "maxMemory(), MB"], bursts())
     print_table("Time of the heap rung",
-                ["ART", "Median rescue", "Slowest of a run, between collections", "Slowest of a run that meets one",
+                ["ART", "Median rescue", "Slowest of a run, between collections", "Slowest, when one may be running",
                  "Set-up, once, on its own thread"], times())
     print_table("Threads held with the heap rung, 1,600 MB of ballast",
                 ["ART", "Stock", "Halved", "Headroom", "Over halved"], storms())

@@ -149,6 +149,11 @@ class Heap(unittest.TestCase):
             self.assertIn("trimmed unused stack", result.stderr)
             self.assertEqual("of the Java heap" in result.stderr, clamped)
 
+    def test_a_storm_ends_at_the_floor_with_an_error_that_is_caught(self):
+        result = run_java(14, ["Storm", 2560, 20000, "count"], options=[])
+        self.assertIn("pthread_create (1040KB stack) failed", fields(result)["ending"])
+        self.assertIn("may not go below the floor", result.stderr)
+
     def test_clamps_against_busy_threads(self):
         """HEAP_RUNS=200 runs the whole sweep."""
         clamps = 0
