@@ -19,6 +19,9 @@ class JavaApi(unittest.TestCase):
     def test_status_says_why(self):
         self.on_each_art("statusSaysWhy", flags=["-Xcheck:jni"])
 
+    def test_a_context_without_files(self):
+        self.on_each_art("contextWithoutFiles", flags=["-Xint"])
+
     def test_fixed_size_and_rules_by_full_name(self):
         self.on_each_art("fixedSizeAndRules", flags=["-Xint", "-Xcheck:jni"])
 

@@ -50,6 +50,19 @@ static void visit_if_readable(const struct walk *walk, const struct dl_phdr_info
 }
 
 #ifdef __ANDROID__
+static int add_to_digest(struct dl_phdr_info *image, size_t size, void *data) {
+  (void)size;
+  uint32_t *digest = data;
+  *digest = (*digest ^ (uint32_t)(uintptr_t)image->dlpi_phdr) * 16777619U;
+  return 0;
+}
+
+uint32_t hr_images_digest(void) {
+  uint32_t digest = 0;
+  dl_iterate_phdr(add_to_digest, &digest);
+  return digest;
+}
+
 // From Android 6 the walk holds the one lock that dlopen and dlclose hold.
 static int visit_locked(struct dl_phdr_info *image, size_t size, void *data) {
   struct walk *walk = data;
@@ -65,6 +78,7 @@ static int visit_unlocked(struct dl_phdr_info *image, size_t size, void *walk) {
   Dl_info owner;
   if (library && dladdr(image->dlpi_phdr, &owner)) visit_if_readable(walk, image);
   if (library) dlclose(library);
+  if (!library) dlerror(); // the program would take it for the outcome of its own dlsym
   return 0;
 }
 

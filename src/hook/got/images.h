@@ -15,5 +15,10 @@ uint64_t hr_images_visit(hr_image_visitor *visit, void *context);
 // A number that changes whenever a library is loaded, or 0 if the loader keeps no count.
 uint64_t hr_images_version(void);
 
+#ifdef __ANDROID__
+// A hash of where the libraries are. It reads none of them, and makes no system call.
+uint32_t hr_images_digest(void);
+#endif
+
 // Whether the last part of an image's path starts with `start`.
 bool hr_image_is(const struct dl_phdr_info *image, const char *start);

@@ -19,24 +19,53 @@
 static uintptr_t real_dlsym;
 
 static void (*on_load)(void);
-static atomic_int refreshing;
+static atomic_int walkers;
 static bool cut_off;
+
+void hr_loads_begin_walk(void) { walkers++; }
+void hr_loads_end_walk(void) { walkers--; }
 
 __attribute__((noinline)) static void refresh(void) {
   if (cut_off) return;
   int error = errno;
-  refreshing++;
+  hr_loads_begin_walk();
   if (hr_got_refresh() && on_load) on_load();
-  refreshing--;
+  hr_loads_end_walk();
   errno = error;
 }
 
 // A thread that was walking the libraries at a fork has left the list locked in the child.
-static void after_fork(void) { cut_off = cut_off || refreshing > 0; }
+static void after_fork(void) { cut_off = cut_off || walkers > 0; }
+
+#ifdef __ANDROID__
+// Before Android 8 the loader keeps no count of loads, and a look at every library is too slow for
+// each dlsym: a graphics driver makes thousands. A library that comes back may leave the list as it
+// was, so closing one counts as a change too.
+static _Atomic uint32_t closes, list_seen;
+
+static int after_close(int (*next)(void *), void *caller, void *library) {
+  (void)caller;
+  int result = next(library);
+  closes++;
+  return result;
+}
+
+__attribute__((noinline)) static void refresh_if_due(void) {
+  if (cut_off) return;
+  hr_loads_begin_walk();
+  uint32_t list = closes;
+  list += hr_images_digest();
+  if (list != list_seen) refresh();
+  list_seen = list;
+  hr_loads_end_walk();
+}
+#else
+static void refresh_if_due(void) { refresh(); }
+#endif
 
 // RTLD_NEXT and RTLD_DEFAULT depend on the caller too, so this must leave no frame of its own.
 static void *before_dlsym(void *library, const char *name) {
-  refresh();
+  refresh_if_due();
   TAIL_CALL return ((void *(*)(void *, const char *))real_dlsym)(library, name);
 }
 
@@ -69,6 +98,7 @@ static void look_for_loader_call(const struct dl_phdr_info *image, void *found) 
 size_t hr_load_hooks(struct hr_got_hook *hooks, void (*loaded)(void)) {
   on_load = loaded;
   pthread_atfork(NULL, NULL, after_fork);
+  size_t count = 0;
 #ifdef __ANDROID__
   bool found = false;
   hr_images_visit(look_for_loader_call, &found);
@@ -79,8 +109,9 @@ size_t hr_load_hooks(struct hr_got_hook *hooks, void (*loaded)(void)) {
     return 2;
   }
   real_dlsym = (uintptr_t)dlsym; // before Android 8, no listed library defines it
+  hooks[count++] = (struct hr_got_hook){.name = "dlclose", .handler = (void (*)(void))after_close};
 #endif
-  hooks[0] = (struct hr_got_hook){
+  hooks[count++] = (struct hr_got_hook){
       .name = "dlsym", .handler = (void (*)(void))before_dlsym, .bare = &real_dlsym};
-  return 1;
+  return count;
 }

@@ -14,3 +14,8 @@ enum { HR_LOAD_HOOKS = 3 };
 // Writes up to HR_LOAD_HOOKS hooks that suit this loader, and returns their number. They call
 // `loaded`, unless it is NULL, after patching what is new.
 size_t hr_load_hooks(struct hr_got_hook *hooks, void (*loaded)(void));
+
+// Bracket a walk of the libraries while these hooks may be in place. In the child of a fork that
+// came during one, they do nothing.
+void hr_loads_begin_walk(void);
+void hr_loads_end_walk(void);

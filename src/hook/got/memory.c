@@ -15,10 +15,11 @@ bool hr_got_readable(uintptr_t address) {
   return hr_syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &other, 0) != -EFAULT;
 }
 
-static bool is_writable(const uintptr_t *slot) {
+// -EFAULT if the slot is read-only.
+static long try_store(const uintptr_t *slot) {
   uint32_t other = 0;
   int add_nothing = FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0);
-  return hr_syscall(SYS_futex, &other, FUTEX_WAKE_OP_PRIVATE, 0, 0, slot, add_nothing) >= 0;
+  return hr_syscall(SYS_futex, &other, FUTEX_WAKE_OP_PRIVATE, 0, 0, slot, add_nothing);
 }
 
 static bool protect(uintptr_t page, int protection) {
@@ -32,8 +33,9 @@ bool hr_got_write(struct hr_got_writer *writer, uintptr_t *slot, uintptr_t expec
   uintptr_t page = (uintptr_t)slot & -(uintptr_t)sysconf(_SC_PAGESIZE);
   if (page != writer->page) {
     hr_got_writer_close(writer);
-    bool closed = !is_writable(slot);
-    if (closed && !protect(page, PROT_READ | PROT_WRITE)) return false;
+    long trial = try_store(slot);
+    bool closed = trial == -EFAULT; // after any other error, closing it might be wrong
+    if (closed ? !protect(page, PROT_READ | PROT_WRITE) : trial < 0) return false;
     *writer = (struct hr_got_writer){page, closed};
   }
   return __atomic_compare_exchange_n(slot, &expected, value, false, __ATOMIC_RELEASE,

@@ -6,7 +6,7 @@
 
 // Tags that glibc's elf.h lacks. Each is followed by the tag of its size.
 enum { PACKED_REL = 0x6000000f, PACKED_RELA = 0x60000011 };
-enum { HIDDEN_VERSION = 0x8000, SMALLEST_PAGE = 4096 };
+enum { MEMTAG_GLOBALS = 0x7000000d, HIDDEN_VERSION = 0x8000, SMALLEST_PAGE = 4096 };
 
 const ElfW(Phdr) * hr_module_segment(const struct dl_phdr_info *image, uintptr_t address) {
   for (size_t i = 0; i < image->dlpi_phnum; i++) {
@@ -67,6 +67,9 @@ static void read_entry(struct hr_module *module, const ElfW(Dyn) * entry) {
       packed->has_addends = entry->d_tag == PACKED_RELA;
       packed->packed = true;
       break;
+#ifdef __aarch64__
+    case MEMTAG_GLOBALS: module->tags_variables = true; break;
+#endif
     default: break;
   }
   // clang-format on

@@ -21,6 +21,7 @@ struct hr_module {
   struct hr_relocation_table tables[HR_TABLES];
   uintptr_t readable;    // the last address that was found to be
   size_t relative_count; // the data table starts with this many entries that name no symbol
+  bool tags_variables;   // ARM64's memory tagging: touching one through a plain address faults
 };
 
 // False if the image has no usable dynamic symbols. `module` keeps a pointer to `image`.

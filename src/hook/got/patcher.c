@@ -214,6 +214,7 @@ uintptr_t hr_got_definition(size_t hook) { return definitions[hook]; }
 struct hr_got_report hr_got_apply(hr_got_set wanted) {
   if (wanted) wanted |= load_hooks;
   struct sweep sweep = {.all = true, .added = wanted & ~in_place};
+  hr_loads_begin_walk();
   pthread_mutex_lock(&lock);
   in_place = wanted;
   if (sweep.added) hr_known_clear(); // a library that has gone may need more when it comes back
@@ -224,6 +225,7 @@ struct hr_got_report hr_got_apply(hr_got_set wanted) {
     sweep.report = (struct hr_got_report){0};
     run(&sweep);
   }
+  hr_loads_end_walk();
   return sweep.report;
 }
 

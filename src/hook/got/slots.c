@@ -31,7 +31,7 @@ static void consider(const struct hr_relocation *relocation, void *data) {
   const struct search *search = data;
   const struct hr_module *module = search->module;
   uint32_t type = relocation->type;
-  if (type != JUMP && type != ADDRESS && type != POINTER) return;
+  if (type != JUMP && type != ADDRESS && (type != POINTER || module->tags_variables)) return;
   if (relocation->addend != 0 || relocation->symbol >= module->symbol_limit) return;
   if (!search->own && module->symbols[relocation->symbol].st_shndx != SHN_UNDEF) return;
 

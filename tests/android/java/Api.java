@@ -121,6 +121,16 @@ public class Api {
     check(!Headroom.getStatus().isInstalled(), Headroom.getStatus());
   }
 
+  static void contextWithoutFiles() {
+    Status status = Headroom.install(new android.content.Context() {
+      @Override
+      public java.io.File getNoBackupFilesDir() {
+        throw new RuntimeException("No data directory found for package");
+      }
+    });
+    check(status.isActive(Feature.ELASTIC_STACKS), status);
+  }
+
   static void fixedSizeAndRules() throws Exception {
     int full = Storm.settledDepth("stock");
     Failures failures = new Failures();
