@@ -102,7 +102,8 @@ const char *headroom_install(void);
 
 // Stops governing new threads and calls, and undoes the patches. Governed threads run on safely:
 // the few patches that they need stay, until this is called after they have gone. Do not call it
-// from a library's constructor or destructor: it waits for a thread that may need the loader's lock.
+// from a library's constructor or destructor: it waits for a thread that may need the loader's
+// lock.
 void headroom_uninstall(void);
 
 // NULL if headroom_install() has made a feature active; otherwise a phrase that says why not. The

@@ -16,6 +16,7 @@ struct census {
 };
 
 struct walk {
+  const char *start; // of the names that are wanted; NULL for all
   hr_image_visitor *visit;
   void *context;
   struct census settled;
@@ -43,8 +44,12 @@ bool hr_image_is(const struct dl_phdr_info *image, const char *start) {
   return strncmp(slash ? slash + 1 : image->dlpi_name, start, strlen(start)) == 0;
 }
 
+static bool is_wanted(const struct walk *walk, const struct dl_phdr_info *image) {
+  return image->dlpi_phnum > 0 && (!walk->start || hr_image_is(image, walk->start));
+}
+
 static void visit_if_readable(const struct walk *walk, const struct dl_phdr_info *image) {
-  if (image->dlpi_phnum > 0 && hr_got_readable((uintptr_t)image->dlpi_phdr)) {
+  if (is_wanted(walk, image) && hr_got_readable((uintptr_t)image->dlpi_phdr)) {
     walk->visit(image, walk->context);
   }
 }
@@ -74,7 +79,8 @@ static int visit_locked(struct dl_phdr_info *image, size_t size, void *data) {
 // On Android 5 it holds none. Opening the library waits for its loading to end, and keeps it.
 static int visit_unlocked(struct dl_phdr_info *image, size_t size, void *walk) {
   (void)size;
-  void *library = image->dlpi_name ? dlopen(image->dlpi_name, RTLD_NOW | RTLD_NOLOAD) : NULL;
+  if (!image->dlpi_name || !is_wanted(walk, image)) return 0;
+  void *library = dlopen(image->dlpi_name, RTLD_NOW | RTLD_NOLOAD);
   Dl_info owner;
   if (library && dladdr(image->dlpi_phdr, &owner)) visit_if_readable(walk, image);
   if (library) dlclose(library);
@@ -88,8 +94,8 @@ static bool is_android_5(void) {
   return strcmp(level, "21") == 0 || strcmp(level, "22") == 0;
 }
 
-uint64_t hr_images_visit(hr_image_visitor *visit, void *context) {
-  struct walk walk = {.visit = visit, .context = context};
+uint64_t hr_images_visit_named(const char *start, hr_image_visitor *visit, void *context) {
+  struct walk walk = {.start = start, .visit = visit, .context = context};
   dl_iterate_phdr(is_android_5() ? visit_unlocked : visit_locked, &walk);
   return walk.settled.loads;
 }
@@ -115,8 +121,8 @@ static int visit_settled(struct dl_phdr_info *image, size_t size, void *data) {
 // glibc lists a library before it has relocated it, and a store into one in that state would be
 // added to, or end in a fault. dladdr waits for any load in progress, so the images that were
 // counted before it are settled after it.
-uint64_t hr_images_visit(hr_image_visitor *visit, void *context) {
-  struct walk walk = {.visit = visit, .context = context};
+uint64_t hr_images_visit_named(const char *start, hr_image_visitor *visit, void *context) {
+  struct walk walk = {.start = start, .visit = visit, .context = context};
   dl_iterate_phdr(count, &walk.settled);
   Dl_info unused;
   dladdr(&unused, &unused);
@@ -124,3 +130,7 @@ uint64_t hr_images_visit(hr_image_visitor *visit, void *context) {
   return walk.settled.loads;
 }
 #endif
+
+uint64_t hr_images_visit(hr_image_visitor *visit, void *context) {
+  return hr_images_visit_named(NULL, visit, context);
+}

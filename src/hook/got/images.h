@@ -12,6 +12,9 @@ typedef void hr_image_visitor(const struct dl_phdr_info *image, void *context);
 // hr_images_version() gave for that set of images, or 0.
 uint64_t hr_images_visit(hr_image_visitor *visit, void *context);
 
+// The same, for only those of which hr_image_is(image, start). The others cost no system call.
+uint64_t hr_images_visit_named(const char *start, hr_image_visitor *visit, void *context);
+
 // A number that changes whenever a library is loaded, or 0 if the loader keeps no count.
 uint64_t hr_images_version(void);
 

@@ -26,18 +26,17 @@ static bool allocator_heard;
 
 typedef int32_t created_vms_function(void **vms, int32_t most, int32_t *count);
 
-struct neighbours {
-  bool preloaded;
-  created_vms_function *created_vms; // libart's
-};
+static void note_presence(const struct dl_phdr_info *image, void *found) {
+  (void)image;
+  *(bool *)found = true;
+}
 
 // An app may not dlopen libart, from Android 7.
-static void note_neighbour(const struct dl_phdr_info *image, void *data) {
-  struct neighbours *found = data;
+static void note_art(const struct dl_phdr_info *image, void *data) {
+  created_vms_function **found = data;
   struct hr_module art;
-  found->preloaded |= hr_image_is(image, "libheadroom-preload");
-  if (hr_image_is(image, HR_ART_LIBRARY) && hr_module_open(&art, image)) {
-    found->created_vms = (created_vms_function *)hr_module_lookup(&art, "JNI_GetCreatedJavaVMs");
+  if (hr_module_open(&art, image)) {
+    *found = (created_vms_function *)hr_module_lookup(&art, "JNI_GetCreatedJavaVMs");
   }
 }
 
@@ -57,10 +56,12 @@ static const char *check_art(created_vms_function *created_vms) {
 // Everything that can be checked without changing the process comes first.
 static const char *prepare(void) {
   if (prepared) return obstacle;
-  struct neighbours found = {0};
-  hr_images_visit(note_neighbour, &found);
-  if (found.preloaded) return "the process is governed already, by `headroom run`";
-  const char *problem = check_art(found.created_vms);
+  bool preloaded = false;
+  hr_images_visit_named("libheadroom-preload", note_presence, &preloaded);
+  if (preloaded) return "the process is governed already, by `headroom run`";
+  created_vms_function *created_vms = NULL;
+  hr_images_visit_named(HR_ART_LIBRARY, note_art, &created_vms);
+  const char *problem = check_art(created_vms);
   if (problem != NULL) return problem;
 
   prepared = true;

@@ -41,14 +41,14 @@ typedef struct {
 static void look_in_art(const struct dl_phdr_info *image, void *data) {
   art_symbol *symbol = data;
   struct hr_module art;
-  if (symbol->address == 0 && hr_image_is(image, "libart") && hr_module_open(&art, image)) {
+  if (symbol->address == 0 && hr_module_open(&art, image)) {
     symbol->address = hr_module_lookup(&art, symbol->name);
   }
 }
 
 uintptr_t hr_heap_lookup(const char *name) {
   art_symbol symbol = {name, 0};
-  hr_images_visit(look_in_art, &symbol);
+  hr_images_visit_named("libart", look_in_art, &symbol);
   return symbol.address;
 }
 
@@ -66,7 +66,7 @@ static void note_slot(int match, uintptr_t *slot, enum hr_slot_kind kind, void *
 static void note_loader(const struct dl_phdr_info *image, void *data) {
   hr_webview_loader *loader = data;
   struct hr_module module;
-  if (!hr_image_is(image, HR_WEBVIEW_LOADER) || !hr_module_open(&module, image)) return;
+  if (!hr_module_open(&module, image)) return;
   hr_slots_visit(&module, false, match_load_call, note_slot, loader);
   for (const ElfW(Phdr) *s = image->dlpi_phdr; s < image->dlpi_phdr + image->dlpi_phnum; s++) {
     if (s->p_type != PT_LOAD || (s->p_flags & PF_W) == 0) continue;
@@ -78,7 +78,7 @@ static void note_loader(const struct dl_phdr_info *image, void *data) {
 
 static void start_webview(bool by_caller) {
   hr_webview_loader loader = {0};
-  hr_images_visit(note_loader, &loader);
+  hr_images_visit_named(HR_WEBVIEW_LOADER, note_loader, &loader);
   if (loader.slot == NULL || loader.data == NULL) return;
   uintptr_t unhooked = (uintptr_t)hr_next.android_dlopen_ext;
   bool hooked = by_caller ? unhooked != 0 && *loader.slot != unhooked

@@ -89,7 +89,7 @@ static int match_loader_call(const char *name, void *found) {
 
 static void look_for_loader_call(const struct dl_phdr_info *image, void *found) {
   struct hr_module module;
-  if (hr_image_is(image, libdl) && hr_module_open(&module, image)) {
+  if (hr_module_open(&module, image)) {
     hr_slots_visit(&module, false, match_loader_call, NULL, found);
   }
 }
@@ -101,7 +101,7 @@ size_t hr_load_hooks(struct hr_got_hook *hooks, void (*loaded)(void)) {
   size_t count = 0;
 #ifdef __ANDROID__
   bool found = false;
-  hr_images_visit(look_for_loader_call, &found);
+  hr_images_visit_named(libdl, look_for_loader_call, &found);
   if (found) {
     hooks[0] = hooks[1] = (struct hr_got_hook){
         .name = loader_dlopen, .handler = (void (*)(void))after_load, .library = libdl};

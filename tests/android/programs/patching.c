@@ -200,11 +200,16 @@ static void *look_up_symbols(void *victim) {
   return NULL;
 }
 
-static void survives_a_fork_during_dlsym(void) {
+static void *apply_again_and_again(void *unused) {
+  while (!forks_over) hr_got_apply(ALL);
+  return unused;
+}
+
+static void fork_beside(void *(*work)(void *)) {
   void *victim = open_victim();
   pthread_t thread;
   hr_got_apply(ALL);
-  CHECK(pthread_create(&thread, NULL, look_up_symbols, victim) == 0);
+  CHECK(pthread_create(&thread, NULL, work, victim) == 0);
   for (int i = 0, status = 0; i < 100; i++) {
     pid_t child = fork();
     if (child == 0) alarm(5), _exit(jump_adds(victim) != OURS);
@@ -213,6 +218,9 @@ static void survives_a_fork_during_dlsym(void) {
   forks_over = true;
   CHECK(pthread_join(thread, NULL) == 0);
 }
+
+static void survives_a_fork_during_dlsym(void) { fork_beside(look_up_symbols); }
+static void survives_a_fork_during_patching(void) { fork_beside(apply_again_and_again); }
 #endif
 
 int main(int argc, char **argv) {
@@ -230,6 +238,7 @@ int main(int argc, char **argv) {
       CASE(survives_loads_and_unloads_on_other_threads),
 #ifndef __ANDROID__
       CASE(survives_a_fork_during_dlsym),
+      CASE(survives_a_fork_during_patching),
 #endif
   };
   victim_name = getenv("VICTIM");
