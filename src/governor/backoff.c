@@ -118,16 +118,27 @@ static void count_death(hr_profile *profile) {
   hr_profile_add(profile, &app);
 }
 
-// The program's own handler may recover. Then the count is taken back by hr_backoff_save().
-void hr_backoff_crashing(void) {
-  if (death_recorded || last_act == 0 || hr_options.observe) return;
+bool hr_backoff_crashing(void) {
+  if (death_recorded || last_act == 0 || hr_options.observe) return false;
   const hr_event *refusal = hr_event_latest(HR_EVENT_REFUSAL);
   uint64_t now = hr_sys_now();
-  if (now - last_act > SOON || (refusal != NULL && now - refusal->time < AFTER_REFUSAL)) return;
-  if (hr_profile_can_save() && !atomic_exchange(&death_recorded, true)) {
-    forgiven = false;
-    hr_profile_save(count_death);
+  if (now - last_act > SOON || (refusal != NULL && now - refusal->time < AFTER_REFUSAL) ||
+      !hr_profile_can_save() || atomic_exchange(&death_recorded, true)) {
+    return false;
   }
+  forgiven = false;
+  hr_profile_save(count_death);
+  return true;
+}
+
+static void uncount_death(hr_profile *profile) {
+  hr_fact *app = find_version(profile);
+  if (app != NULL && app->deaths != 0) app->deaths--;
+}
+
+void hr_backoff_recovered(void) {
+  if (hr_profile_can_save()) hr_profile_save(uncount_death);
+  death_recorded = false;
 }
 
 static void forgive(hr_profile *profile) {
@@ -136,7 +147,8 @@ static void forgive(hr_profile *profile) {
 }
 
 static bool has_outlived_first_act(void) {
-  return first_act != 0 && hr_sys_now() - first_act > SOON;
+  uint64_t first = first_act;
+  return first != 0 && hr_sys_coarse_now() - first > SOON;
 }
 
 bool hr_backoff_has_news(void) { return !forgiven && has_outlived_first_act(); }

@@ -20,8 +20,11 @@ void hr_backoff_announce(void);
 // Headroom has just taken something from the program. False if it did so a moment ago too.
 bool hr_backoff_acted(void);
 
-// The process may be about to die of a crash. It is safe in a signal handler.
-void hr_backoff_crashing(void);
+// The process may be about to die of a crash. Returns whether this call counted it. It is safe in a
+// signal handler, as is the next.
+bool hr_backoff_crashing(void);
+// The crash that was counted has been mended.
+void hr_backoff_recovered(void);
 
 // Saves the profile. If the process has outlived the time after it first acted, or is `exiting`
 // normally, that ends a run of crashes. Returns as hr_profile_save() does.

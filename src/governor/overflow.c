@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 
 #include "governor/announce.h"
 #include "governor/events.h"
 #include "governor/profile.h"
 #include "governor/state.h"
+#include "inspect/family_name.h"
 #include "os/pages.h"
 #include "os/sys.h"
 
@@ -29,9 +31,13 @@ static void record(hr_thread *self, hr_line *line) {
   family->use.overflowed = self->stack.high - self->stack.limit;
   hr_family_note_use(family, 0, family->asked.span);
   hr_event_add(HR_EVENT_OVERFLOW, family->use.overflowed, family);
-  hr_fact fact = hr_profile_note(family);
   char name[16] = "", pattern[HR_PROFILE_PATTERN_SIZE];
   hr_syscall(SYS_prctl, PR_GET_NAME, name);
+  // Threads of many names may share a start routine, and the rule has to match this one. A name
+  // that it only inherited matches no rule.
+  hr_family_name(name, pattern, sizeof family->label);
+  if (strcmp(pattern, family->label) != 0) stpcpy(family->label, self->named ? pattern : "");
+  hr_fact fact = hr_profile_note(family);
   hr_fact_pattern(&fact, pattern);
   snprintf(
       line->text, sizeof line->text,

@@ -21,6 +21,13 @@ static struct sigaction successors[LAYERS][sizeof signals];
 static handler enter_0, enter_1, enter_2, enter_3;
 static handler *const entries[LAYERS] = {enter_0, enter_1, enter_2, enter_3};
 
+// Android's crash dumper returns with libsigchain's view unchanged, so it would seem to mend.
+#if defined(__ANDROID__)
+#define MAY_TAKE_BACK false
+#else
+#define MAY_TAKE_BACK true
+#endif
+
 static void die(int signal, siginfo_t *info) {
   struct sigaction standard = {.sa_handler = SIG_DFL};
   sigaction(signal, &standard, NULL);
@@ -37,10 +44,24 @@ static bool leave_signal_stack(int layer, const ucontext_t *context, uintptr_t s
   bool switched = (uintptr_t)&action - base < size && sp - base >= size;
   if (!switched || action.sa_handler == SIG_DFL || (action.sa_flags & SA_ONSTACK)) return false;
   hr_syscall(SYS_rt_sigaction, SIGSEGV, NULL, in_kernel, sizeof(uint64_t));
-  if (in_kernel[0] != (uintptr_t)entries[layer]) return false;
+  uintptr_t ours = action.sa_flags & (int)SA_RESETHAND ? 0 : (uintptr_t)entries[layer];
+  if (in_kernel[0] != ours) return false;
   action.sa_sigaction = entries[layer];
   action.sa_flags |= SA_SIGINFO;
   return sigaction(SIGSEGV, &action, NULL) == 0;
+}
+
+static void pass_on(const struct sigaction *next, int signal, siginfo_t *info, void *context) {
+  if (next->sa_flags & SA_SIGINFO) {
+    next->sa_sigaction(signal, info, context);
+  } else {
+    next->sa_handler(signal);
+  }
+}
+
+static handler *handler_of(int signal) {
+  struct sigaction action;
+  return sigaction(signal, NULL, &action) == 0 ? action.sa_sigaction : NULL;
 }
 
 static void on_signal(int signal, siginfo_t *info, void *context, int layer) {
@@ -56,14 +77,22 @@ static void on_signal(int signal, siginfo_t *info, void *context, int layer) {
       return;
     }
   }
-  hr_backoff_crashing();
+  // Faults are routine for a JVM or a collector. When one gives up, it aborts or passes them on.
+  static bool mends[LAYERS][sizeof signals];
+  bool counted = !mends[layer][index] && hr_backoff_crashing();
+  handler *before = counted && MAY_TAKE_BACK && signal != SIGABRT ? handler_of(signal) : NULL;
   errno = saved_errno;
   if (next->sa_handler == SIG_DFL) {
     die(signal, info ? info : &(siginfo_t){.si_signo = signal});
-  } else if (next->sa_flags & SA_SIGINFO) {
-    next->sa_sigaction(signal, info, context);
-  } else {
-    next->sa_handler(signal);
+    return;
+  }
+  pass_on(next, signal, info, context);
+  // A crash reporter steps aside before it returns, so that the fault kills when it comes again.
+  if (before != NULL && handler_of(signal) == before) {
+    saved_errno = errno;
+    mends[layer][index] = true;
+    hr_backoff_recovered();
+    errno = saved_errno;
   }
 }
 
@@ -87,7 +116,12 @@ static bool install(size_t index, int layer) {
   successors[layer][index] = action;
   action.sa_sigaction = entries[layer];
   action.sa_flags |= SA_SIGINFO | (signals[index] == SIGSEGV ? SA_ONSTACK : 0);
-  return sigaction(signals[index], &action, &successors[layer][index]) == 0;
+  struct sigaction displaced;
+  if (sigaction(signals[index], &action, &displaced) != 0) return false;
+  if (displaced.sa_handler == successors[layer][index].sa_handler) return true;
+  // The program has set a handler meanwhile, whose flags and mask ours lacks.
+  sigaction(signals[index], &displaced, NULL);
+  return false;
 }
 
 void hr_overflow_handlers_install(void) {

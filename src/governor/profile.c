@@ -11,6 +11,7 @@
 #include "governor/heap_use.h"
 #include "governor/options.h"
 #include "governor/profile_file.h"
+#include "governor/profile_path.h"
 #include "governor/state.h"
 #include "os/pages.h"
 #include "os/say.h"
@@ -104,24 +105,6 @@ bool hr_profile_note_heap_exhausted(void) {
   return true;
 }
 
-#if defined(__ANDROID__)
-// Only the Java API knows the app's folders.
-static int default_path(char *path) { return path[0] = '\0'; }
-#else
-// One file for each program, told from its namesakes by a hash of its path.
-static int default_path(char *path) {
-  char program[PATH_MAX] = "";
-  const char *state = secure_getenv("XDG_STATE_HOME"), *home = secure_getenv("HOME");
-  bool has_state = state != NULL && state[0] == '/';
-  hr_syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
-  if (program[0] != '/' || (!has_state && (home == NULL || home[0] != '/'))) return 0;
-  uint32_t hash = 2166136261U; // FNV-1a
-  for (const char *c = program; *c != '\0'; c++) hash = (hash ^ (unsigned char)*c) * 16777619U;
-  return snprintf(path, HR_PATH_SIZE, "%s%s/headroom/%.64s-%08x.profile", has_state ? state : home,
-                  has_state ? "" : "/.local/state", strrchr(program, '/') + 1, hash);
-}
-#endif
-
 // Replacing a link would part the file from those who share it.
 static int real_path(const char *given, char *path) {
   char real[PATH_MAX];
@@ -138,7 +121,7 @@ bool hr_profile_open(void) {
   hr_leave();
   if (!changed) return false;
 
-  int length = given[0] ? real_path(given, path) : default_path(path);
+  int length = given[0] ? real_path(given, path) : hr_profile_default_path(path);
   hr_file_kind kind =
       length > 0 && length < HR_PATH_SIZE ? hr_profile_file_read(path, &hr_known) : HR_FILE_SPECIAL;
   if (kind == HR_FILE_FOREIGN) { // learning goes on beside it

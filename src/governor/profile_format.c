@@ -140,6 +140,10 @@ int hr_fact_compare(const hr_fact *a, const hr_fact *b) {
 }
 
 void hr_fact_merge(hr_fact *into, const hr_fact *from) {
+  // A native family's members may differ in name, and the one that overflowed matters most.
+  int order = (from->overflow_kb != 0) - (into->overflow_kb != 0);
+  if (order == 0) order = strcmp(from->name, into->name);
+  if (order > 0) memcpy(into->name, from->name, sizeof into->name);
   for (size_t at = offsetof(hr_fact, full_kb); at < offsetof(hr_fact, least_kb);
        at += sizeof(uint32_t)) {
     uint32_t *ours = (uint32_t *)((char *)into + at);
@@ -147,7 +151,6 @@ void hr_fact_merge(hr_fact *into, const hr_fact *from) {
     if (theirs > *ours) *ours = theirs;
   }
   if (from->least_kb - 1 < into->least_kb - 1) into->least_kb = from->least_kb; // 0 means none
-  if (strcmp(from->name, into->name) > 0) memcpy(into->name, from->name, sizeof into->name);
 }
 
 uint64_t hr_fact_heap_floor(const hr_fact *heap) {

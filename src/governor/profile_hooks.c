@@ -122,7 +122,9 @@ bool hr_learn_thread_ending(hr_thread *self) {
   bool touched = !hr_high_water_is_unchanged(self);
   if (touched && hr_high_water_end(self)) unsaved = true;
   // The survey and the file take more stack than a very small thread may have.
-  if (unsaved && self->family->policy.span >= HR_LEAST_STACK) hr_learn_save_if_due();
+  if ((unsaved || hr_backoff_has_news()) && self->family->policy.span >= HR_LEAST_STACK) {
+    hr_learn_save_if_due();
+  }
   errno = saved_errno;
   return touched;
 }

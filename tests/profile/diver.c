@@ -71,7 +71,7 @@ static void other(void) { run(other_routine); }
 // Two families that use the depth they are given and nothing more. "nap" lets them grow old.
 static size_t used;
 static unsigned nap_us;
-static sem_t arrived;
+static sem_t arrived, released;
 
 static void *quiet_routine(void *stay) {
   used = use_stack(number() * KB);
@@ -100,6 +100,28 @@ static void staying(void) {
   CHECK(pthread_create(&thread, NULL, marked_routine, &arrived) == 0);
   await(&arrived);
   printf("used=%zu\n", used);
+}
+
+// Two threads of one family. The deep one is named `value`, if at all, and the other is named last.
+static void *namesake_routine(void *name) {
+  if (*(const char *)name != '\0') pthread_setname_np(pthread_self(), name);
+  if (name != value) return NULL;
+  sem_post(&arrived);
+  await(&released);
+  use_stack(700 * KB);
+  return NULL;
+}
+
+static void namesakes(void) {
+  pthread_t threads[2];
+  for (volatile int i = 0; i < 2; i++) {
+    CHECK(pthread_create(&threads[i], NULL, namesake_routine, i ? "shallow" : (void *)value) == 0);
+    if (i == 0) await(&arrived);
+  }
+  pthread_join(threads[1], NULL);
+  API(headroom_save_profile)();
+  sem_post(&released);
+  pthread_join(threads[0], NULL);
 }
 
 // One frame that jumps the guard, into a range that is held inaccessible.
@@ -166,7 +188,8 @@ static void mend(int signal, siginfo_t *info, void *context) {
 }
 
 static void mender(void) {
-  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = mend, .sa_flags = SA_SIGINFO}, NULL);
+  int flags = SA_SIGINFO | (strcmp(value, "once") == 0 ? (int)SA_RESETHAND : 0);
+  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = mend, .sa_flags = flags}, NULL);
 }
 
 static void block(void) {
@@ -194,7 +217,6 @@ static void signals(void) { run(signals_routine); }
 // the first of them goes deep.
 enum { WAITERS = 12, WAIT_MS = 400 };
 static int pipe_ends[2];
-static sem_t released;
 static _Atomic int disturbed;
 
 static bool waits_undisturbed(void) {
@@ -322,7 +344,7 @@ static const struct {
              STEP(nap),      STEP(leap),     STEP(wild),       STEP(caught),  STEP(catcher),
              STEP(reporter), STEP(mender),   STEP(block),      STEP(signals), STEP(trimmed),
              STEP(storm),    STEP(regrow),   STEP(undumpable), STEP(swapped), STEP(enabled),
-             STEP(save),     STEP(scribble), STEP(terminate),  STEP(abort)};
+             STEP(save),     STEP(scribble), STEP(terminate),  STEP(abort),   STEP(namesakes)};
 
 int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);

@@ -82,6 +82,13 @@ class Native(ProfileTest):
                 rule = self.native(step, options=FIXED, named=False).stderr.split("'")[-2]
                 self.native(step, options=[*FIXED, "--rule", rule], named=False, check=True)
 
+    def test_the_rule_is_for_the_member_that_overflowed(self):
+        for name, rule in self.each([("deep-1", "deep-#=keep"), ("", "lib:diver64=keep")]):
+            with self.subTest(name=name):
+                self.assertIn(f"'{rule}'", self.native(f"namesakes={name}", options=FIXED).stderr)
+                self.assertIn(f"'{rule}'", run([harness.HEADROOM, "advise", self.profile]).stdout)
+                self.native(f"namesakes={name}", options=[*FIXED, "--rule", rule], named=False, check=True)
+
     def test_default_profile_is_in_the_state_folder(self):
         for env, folder in [({"XDG_STATE_HOME": self.folder / "state"}, "state"),
                             ({"XDG_STATE_HOME": "", "HOME": self.folder}, ".local/state")]:
@@ -127,6 +134,11 @@ class Native(ProfileTest):
     def test_handler_without_a_signal_stack_keeps_the_threads(self):
         for bits in BITS:
             self.native("mender", "wild", "wild", options=FIXED, bits=bits, check=True)
+
+    def test_one_shot_handler_has_the_threads_stack_and_one_shot(self):
+        for bits in self.each(BITS):
+            result = self.native("mender=once", "wild", "other", "wild", options=FIXED, bits=bits)
+            self.assertEqual((result.returncode, fields(result)), (SEGV, {"other_stack_kb": 256}))
 
     def test_other_faults_are_not_blamed(self):
         result = self.native("other", "save", "wild", options=FIXED)

@@ -3,7 +3,8 @@
 import signal
 
 import harness
-from governed import fields, headroom_lines
+from governed import PYTHON, fields, governed, headroom_lines
+from harness import run
 from learning import FIXED, STACK_KB, ProfileTest
 
 
@@ -28,6 +29,25 @@ class Switch(ProfileTest):
                     (line,) = headroom_lines(result)
                     self.assertIn("crashed 3 times", line)
 
+    def test_crashes_count_whatever_handler_the_program_has(self):
+        for steps in self.each([["mender", "wild", "abort"], ["reporter", "wild"], ["other", "reporter", "other", "wild"]]):
+            with self.subTest(steps=steps):
+                for _ in range(3):
+                    result = self.native("other", *steps, options=FIXED)
+                    self.assertEqual((result.returncode < 0, fields(result)["other_stack_kb"]), (True, 256))
+                self.assertEqual(self.stack(), STACK_KB)
+
+    def test_scripts_of_one_interpreter_are_apart(self):
+        for name in "ab":
+            (self.folder / f"{name}.py").write_text("import threading; threading.Thread().start()")
+
+        def is_off(*arguments, options=()):
+            return "only observing" in run(governed([PYTHON, *arguments], *options), check=True, cwd=self.folder,
+                                           env={"XDG_STATE_HOME": self.folder}).stderr
+
+        is_off("a.py", options=["--disable"])
+        self.assertEqual([is_off("-u", self.folder / "a.py", "input"), is_off("b.py"), is_off("-m", "b")], [True, False, False])
+
     def test_off_means_no_trims(self):
         for _ in range(3):
             self.assertEqual(fields(self.native("storm=60", "abort"))["threads"], 60)
@@ -45,7 +65,8 @@ class Switch(ProfileTest):
 
     def test_what_does_not_count(self):
         cases = {"in calm": (["other", "abort"], []), "killed": (["other", f"terminate={signal.SIGTERM:d}"], FIXED),
-                 "after a refusal": (["storm=400", "abort"], []), "recovered": (["mender", "wild"], FIXED)}
+                 "after a refusal": (["storm=400", "abort"], []), "recovered": (["mender", "wild"], FIXED),
+                 "recovered, then killed": (["mender", "wild", "wild", "terminate=9"], FIXED)}
         for case in self.each(cases):
             with self.subTest(case=case):
                 for _ in range(4):
