@@ -1,6 +1,7 @@
 #define _FILE_OFFSET_BITS 64
 #include "governor/backoff.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -22,7 +23,7 @@ enum { MOST_VERSIONS = 8 };
 static enum { AS_SAVED, ENABLED, DISABLED } wish;
 static bool saved_as_disabled, backed_off;
 static _Atomic uint64_t first_act, last_act;
-static atomic_bool death_recorded, forgiven;
+static atomic_bool death_recorded, forgiven, wish_unsaved;
 
 _Static_assert((int)HR_TEXT_SIZE <= HR_PROFILE_NAME_SIZE, "a version is copied whole");
 
@@ -85,8 +86,19 @@ void hr_backoff_set_enabled(bool enabled) {
   if (enabled) hr_options.disable = false;
   follow_switch();
   hr_leave();
+  // Every shell and tool inherits the variable, and one without threads has nothing to turn off.
+  bool may_wait = hr_options.disable && hr_governor.pid == 0 && hr_options.profile[0] == '\0';
   // Another process may have written the switch since the file was read.
-  if (!enabled || hr_profile_exists()) hr_profile_save(write_switch);
+  bool now = (!enabled && !may_wait) || hr_profile_exists();
+  wish_unsaved = !enabled && !now;
+  if (now) hr_profile_save(write_switch);
+}
+
+void hr_backoff_save_switch(void) {
+  if (!wish_unsaved || !atomic_exchange(&wish_unsaved, false)) return;
+  int saved_errno = errno;
+  hr_profile_save(write_switch);
+  errno = saved_errno;
 }
 
 void hr_backoff_announce(void) {

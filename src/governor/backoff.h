@@ -11,6 +11,8 @@ void hr_backoff_refresh(bool new_profile);
 
 // Turns Headroom on or off, now and in later runs. It does not undo a back-off after crashes.
 void hr_backoff_set_enabled(bool enabled);
+// A thread has begun. Writes a switch that came from the environment and has no file yet.
+void hr_backoff_save_switch(void);
 
 // Why the switch is off, or NULL.
 const char *hr_backoff_reason(void);

@@ -97,7 +97,11 @@ void hr_learn_acted(void) {
   errno = saved_errno;
 }
 
+// The survey and the file take more stack than a very small thread may have.
+static bool can_save(const hr_thread *self) { return self->family->policy.span >= HR_LEAST_STACK; }
+
 void hr_learn_thread_began(hr_thread *self) {
+  if (can_save(self)) hr_backoff_save_switch();
   hr_backoff_announce();
   if (hr_thread_is_shrunk(self)) {
     hr_learn_acted();
@@ -121,10 +125,7 @@ bool hr_learn_thread_ending(hr_thread *self) {
   int saved_errno = errno;
   bool touched = !hr_high_water_is_unchanged(self);
   if (touched && hr_high_water_end(self)) unsaved = true;
-  // The survey and the file take more stack than a very small thread may have.
-  if ((unsaved || hr_backoff_has_news()) && self->family->policy.span >= HR_LEAST_STACK) {
-    hr_learn_save_if_due();
-  }
+  if ((unsaved || hr_backoff_has_news()) && can_save(self)) hr_learn_save_if_due();
   errno = saved_errno;
   return touched;
 }

@@ -4,7 +4,7 @@ import signal
 
 import harness
 from governed import PYTHON, fields, governed, headroom_lines
-from harness import run
+from harness import program, run
 from learning import FIXED, STACK_KB, ProfileTest
 
 
@@ -78,6 +78,11 @@ class Switch(ProfileTest):
             state = {"XDG_STATE_HOME": self.folder}
             sizes = [self.stack(named=named, env={**state, "HEADROOM_DISABLE": value}) for value in ("", "1", "", "0", "")]
             self.assertEqual(sizes, [256, STACK_KB, STACK_KB, 256, 256])
+
+    def test_variable_leaves_no_file_for_a_program_without_threads(self):
+        script = f"ls; {program('diver')} other"
+        run(governed(["sh", "-c", script], "--disable"), check=True, env={"XDG_STATE_HOME": self.folder})
+        self.assertEqual([path.name.split("-")[0] for path in self.folder.glob("headroom/*")], ["diver64"])
 
     def test_flag_persists_and_later_runs_say_so(self):
         self.assertEqual(self.stack(options=["--disable"]), STACK_KB)
