@@ -131,7 +131,8 @@ uintptr_t hr_libc_heap_end(void) {
 
 void hr_libc_release_free_memory(void) {
 #if defined(__GLIBC__)
-  malloc_trim(0);
+  // The pad that malloc keeps by itself. A heap that is hemmed in could not grow back into it.
+  malloc_trim(128 * HR_KB);
 #endif
 }
 
