@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "governor/state.h"
+#include "os/pages.h"
 
-enum { CACHED = 48 };
+enum { CACHED = 64 };
 
-static hr_creator cache[CACHED];
+static hr_creator *cache; // mapped on demand, since most processes never start a thread
 static size_t lookups;
 
 static bool find_cached(hr_creator *creator) {
@@ -44,7 +45,8 @@ void hr_creator_find(uintptr_t site, uintptr_t start, hr_creator *creator) {
   if (find_cached(creator)) return;
   look_up(creator);
   hr_enter();
-  cache[lookups++ % CACHED] = *creator;
+  if (cache == NULL) cache = hr_pages_allocate(CACHED * sizeof *cache);
+  if (cache != NULL) cache[lookups++ % CACHED] = *creator;
   hr_leave();
 }
 

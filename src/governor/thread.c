@@ -5,7 +5,7 @@
 #include "governor/state.h"
 #include "os/pages.h"
 
-enum { BUCKET_BITS = 10, FIRST_RECORDS = 32 };
+enum { BUCKET_BITS = 10, FIRST_RECORDS = 8 };
 
 typedef hr_thread_block block;
 
