@@ -5,7 +5,7 @@ export RIG_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headroom-rigs
 
 PREFIX ?= /usr/local
 
-.PHONY: all demo install deb test bench lint test-build rigs clean
+.PHONY: all demo install deb test soak bench lint test-build rigs clean
 
 all:
 	@scripts/install-packages build
@@ -33,6 +33,9 @@ rigs: test-build
 
 test: rigs
 	ctest --preset test
+
+soak: rigs
+	@PYTHONPATH=tests/support /usr/bin/python3 -B tests/soak/soak.py
 
 # ONLY=calm runs bench/bench_calm.py alone.
 bench: rigs
