@@ -43,11 +43,6 @@ __attribute__((constructor)) static void start(void) {
 }
 
 #if defined(__GLIBC__)
-// Each library's _init calls this if it exists: after glibc has made its own stacks executable for
-// the library, and before the library's constructors. A wrapper of dlopen would come too late, and
-// would change whose search path is used.
-EXPORT void __gmon_start__(void) { hr_governor_library_loaded(); }
-
 // Without this, a program built with ASan aborts on finding another library loaded before ASan's.
 EXPORT const char *__asan_default_options(void) { return "verify_asan_link_order=0"; }
 #endif

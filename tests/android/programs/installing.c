@@ -183,6 +183,24 @@ static void survives_rounds_while_threads_start(void) {
   CHECK(*join == real_join); // so no record of a thread is left
 }
 
+#if defined(__GLIBC__) && (defined(__i386__) || defined(__x86_64__))
+#define HAS_EXECUTABLE_STACKS
+
+// Its constructor runs code on this thread's stack.
+static void *load_executable_stack(void *unused) {
+  open_library(sizeof(long) == 4 ? "$ORIGIN/../executable_stack32.so"
+                                 : "$ORIGIN/../executable_stack64.so");
+  return unused;
+}
+
+static void makes_its_stacks_executable_before_a_constructor_runs(void) {
+  pthread_t thread;
+  CHECK(headroom_install() == NULL);
+  CHECK(pthread_create(&thread, NULL, load_executable_stack, NULL) == 0);
+  CHECK(pthread_join(thread, NULL) == 0);
+}
+#endif
+
 int main(int argc, char **argv) {
   static const struct test_case cases[] = {
       CASE(counts_threads_only_while_installed),
@@ -193,6 +211,9 @@ int main(int argc, char **argv) {
       CASE(works_on_both_sides_of_another_hooker),
       CASE(lets_the_app_place_the_hooks),
       CASE(survives_rounds_while_threads_start),
+#ifdef HAS_EXECUTABLE_STACKS
+      CASE(makes_its_stacks_executable_before_a_constructor_runs),
+#endif
   };
   return run_case(cases, COUNT(cases), argc, argv);
 }
