@@ -72,32 +72,35 @@ static void stamp(unsigned char *block, size_t size, unsigned char mark, bool ch
   }
 }
 
-static void use_block(unsigned *seed, size_t size) {
-  bool mapped = pick(seed, 2);
-  unsigned char mark = (unsigned char)(1 + pick(seed, 255));
-  unsigned char *block =
-      mapped          ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-      : pick(seed, 2) ? malloc(size)
-                      : aligned_alloc(4 * KB, size);
-  if (block == NULL || block == MAP_FAILED) return;
+static void use_mapping(unsigned *seed, size_t size, unsigned char mark) {
+  void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) return;
+  stamp(start, size, mark, false);
+  usleep(pick(seed, 10000));
+  void *moved = mremap(start, size, size + size / 2, MREMAP_MAYMOVE);
+  if (moved != MAP_FAILED) start = moved;
+  stamp(start, size, mark, true);
+  CHECK(munmap(start, moved != MAP_FAILED ? size + size / 2 : size) == 0);
+  counts.allocations++;
+}
+
+static void use_block(unsigned *seed, size_t size, unsigned char mark) {
+  void *block = pick(seed, 2) ? malloc(size) : aligned_alloc(4 * KB, size);
+  if (block == NULL) return;
   stamp(block, size, mark, false);
   usleep(pick(seed, 10000));
-  size_t larger = size + size / 2;
-  void *moved = mapped ? mremap(block, size, larger, MREMAP_MAYMOVE) : realloc(block, larger);
-  bool grew = moved != NULL && moved != MAP_FAILED;
-  if (grew) block = moved;
+  void *moved = realloc(block, size + size / 2 + 1);
+  if (moved != NULL) block = moved;
   stamp(block, size, mark, true);
-  if (mapped) {
-    CHECK(munmap(block, grew ? larger : size) == 0);
-  } else {
-    free(block);
-  }
+  free(block);
   counts.allocations++;
 }
 
 void allocate_large(unsigned *seed) {
   static atomic_size_t held;
   size_t size = (64 * KB << pick(seed, 10)) + 4 * KB * pick(seed, 16);
-  if (atomic_fetch_add(&held, size) + size <= MOST_HELD_IN_BLOCKS) use_block(seed, size);
+  if (atomic_fetch_add(&held, size) + size <= MOST_HELD_IN_BLOCKS) {
+    (pick(seed, 2) ? use_mapping : use_block)(seed, size, (unsigned char)(1 + pick(seed, 255)));
+  }
   held -= size;
 }
