@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <unistd.h>
 
 #include "governor/backoff.h"
 #include "governor/overflow.h"
@@ -29,9 +30,13 @@ static handler *const entries[LAYERS] = {enter_0, enter_1, enter_2, enter_3};
 #endif
 
 static void die(int signal, siginfo_t *info) {
+  enum { AS_SHELLS_REPORT = 128 };
   struct sigaction standard = {.sa_handler = SIG_DFL};
-  sigaction(signal, &standard, NULL);
-  hr_syscall(SYS_rt_tgsigqueueinfo, hr_syscall(SYS_getpid), hr_syscall(SYS_gettid), signal, info);
+  // A sandbox that was entered after this handler was set may forbid that. The signal would loop.
+  if (sigaction(signal, &standard, NULL) != 0) _exit(AS_SHELLS_REPORT + signal);
+  long pid = hr_syscall(SYS_getpid), tid = hr_syscall(SYS_gettid);
+  // A filter may refuse this, and a signal that was sent would not come again by itself.
+  if (hr_syscall(SYS_rt_tgsigqueueinfo, pid, tid, signal, info) != 0) raise(signal);
 }
 
 // A handler that never asked for the signal stack may need more than that has. Once it has a fault

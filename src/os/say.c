@@ -44,7 +44,7 @@ static uint64_t bit_of(int signal) { return UINT64_C(1) << (signal - 1); }
 
 static void write_without_signals(const char *line, size_t length) {
   uint64_t blocked = bit_of(SIGPIPE) | bit_of(SIGXFSZ) | bit_of(SIGTTOU), before = 0, pending = 0;
-  hr_syscall(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &before, sizeof blocked);
+  if (hr_syscall(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &before, sizeof blocked) != 0) return;
   hr_syscall(SYS_rt_sigpending, &pending, sizeof pending);
   long result = hr_syscall(SYS_write, STDERR_FILENO, line, length);
   uint64_t raised = result == -EPIPE ? bit_of(SIGPIPE) : result == -EFBIG ? bit_of(SIGXFSZ) : 0;
