@@ -31,7 +31,19 @@ static hr_request request_for(size_t bytes) {
       .call = "pthread_create", .bytes = bytes, .may_allocate = true, .for_thread = true};
 }
 
-// A record in its family, but not yet counted. NULL with *error set, if there can be none.
+// libc may have a dead stack of its own to reuse, and then the call would not have failed.
+static bool libc_may_serve(const hr_family *family) {
+  return HR_LIBC_STACK_CACHE != 0 && !hr_governor.pressure &&
+         family->policy.span == family->asked.span;
+}
+
+static bool started_ungoverned(const hr_creation *creation) {
+  return creation->start != NULL && creation->create(creation->handle, creation->attributes,
+                                                     creation->start, creation->argument) == 0;
+}
+
+// A record in its family, but not yet counted. If there can be none, NULL, and *error is the
+// call's result.
 static hr_thread *new_record(const hr_creation *creation, const hr_attributes *attributes,
                              int *error) {
   hr_creator creator;
@@ -61,7 +73,10 @@ static hr_thread *new_record(const hr_creation *creation, const hr_attributes *a
         hr_governor.active ? hr_family_find(&creator, &asked, rule, described.name) : NULL;
     hr_thread *thread = family ? hr_thread_new() : NULL;
     if (thread != NULL) hr_thread_set_family(thread, family);
+    bool ask_libc = thread == NULL && family != NULL && libc_may_serve(family);
     hr_leave();
+    *error = 0;
+    if (ask_libc && started_ungoverned(creation)) return NULL;
     *error = family != NULL && hr_governor.pressure ? EAGAIN : HR_NOT_GOVERNED;
     if (thread != NULL || family == NULL) return thread;
   } while (hr_make_room(&request));
@@ -102,11 +117,8 @@ static int call_libc(const hr_creation *creation, hr_thread *thread,
   return error;
 }
 
-// libc may have a dead stack of its own to reuse, and then the call would not have failed.
 static bool started_by_libc(const hr_creation *creation, hr_thread *thread) {
-  const hr_family *family = thread->family;
-  if (HR_LIBC_STACK_CACHE == 0 || hr_governor.pressure || family->policy.span != family->asked.span)
-    return false;
+  if (!libc_may_serve(thread->family)) return false;
   hr_enter();
   hr_thread_count(thread);
   hr_leave();
