@@ -20,8 +20,8 @@ enum { MOST_VERSIONS = 8 };
 // Headroom.
 #define AFTER_REFUSAL (2 * HR_SECOND)
 
-static enum { AS_SAVED, ENABLED, DISABLED } wish;
-static bool saved_as_disabled, backed_off;
+static _Atomic enum { AS_SAVED, ENABLED, DISABLED } wish;
+static atomic_bool saved_as_disabled, backed_off;
 static _Atomic uint64_t first_act, last_act;
 static atomic_bool death_recorded, forgiven, wish_unsaved;
 

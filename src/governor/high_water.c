@@ -113,10 +113,14 @@ static void count_members(hr_family *family) {
   }
 }
 
-void hr_high_water_begin(hr_thread *self) {
+void hr_high_water_note_top(hr_thread *self) {
   uintptr_t sp = (uintptr_t)__builtin_frame_address(0);
   if (self->stack.high == 0) self->watch.top = hr_page_down(sp + hr_governor.top_overhead);
+}
+
+void hr_high_water_begin(hr_thread *self) {
   if (!hr_measuring) return;
+  uintptr_t sp = (uintptr_t)__builtin_frame_address(0);
   self->watch.born_ms = milliseconds();
   hr_enter();
   count_members(self->family);
@@ -131,21 +135,20 @@ void hr_high_water_begin(hr_thread *self) {
   hr_leave();
 }
 
-bool hr_high_water_is_unchanged(const hr_thread *self) {
+bool hr_high_water_has_faulted(void) {
   struct rusage usage = own_usage();
-  return usage.ru_minflt == 0 && usage.ru_majflt == 0 && self->family->use.peak != 0;
+  return usage.ru_minflt != 0 || usage.ru_majflt != 0;
 }
 
 bool hr_high_water_end(hr_thread *self) {
   hr_enter();
-  self->pinned = true;
+  self->pinned = self->watch.measured = true;
   hr_list_remove(&self->link);
   range stack = stack_of(self);
   uintptr_t mark = known_mark(self, stack);
   hr_leave();
   bool may_be_swapped =
       milliseconds() - self->watch.born_ms >= SWAPPABLE_AGE_MS && swap_is_in_use();
-  self->watch.measured = true;
   uintptr_t lowest = may_be_swapped ? lowest_despite_swap(stack.limit, mark, true)
                                     : lowest_resident(stack.limit, mark);
   if (lowest == mark) return false;

@@ -9,10 +9,13 @@
 // Nothing is measured until this is set.
 extern atomic_bool hr_measuring;
 
+// A starting thread calls this, with the lock. It estimates where a stack that is not ours ends.
+void hr_high_water_note_top(hr_thread *self);
+
 // A thread calls these three itself, without the lock.
 void hr_high_water_begin(hr_thread *self);
-// Whether it has had no page fault, and so has touched nothing that an earlier thread had not.
-bool hr_high_water_is_unchanged(const hr_thread *self);
+// Without a page fault, it has touched nothing that an earlier thread had not.
+bool hr_high_water_has_faulted(void);
 // Measures it for the last time, and stops its stack from being resized. Returns whether its
 // family's mark rose.
 bool hr_high_water_end(hr_thread *self);

@@ -80,6 +80,8 @@ void hr_thread_created(hr_thread *thread, pthread_t handle) {
   thread->creating = false;
   if (thread->family != NULL) {
     thread->family->created++;
+    size_t created = atomic_load_explicit(&hr_threads_created, memory_order_relaxed);
+    atomic_store_explicit(&hr_threads_created, created + 1, memory_order_relaxed);
     hr_watch_birth(thread->family);
   }
   settle(thread);
@@ -106,12 +108,13 @@ void *hr_thread_begin(hr_thread *self) {
   if (self->stack.high != 0 && overhead > hr_governor.top_overhead) {
     hr_governor.top_overhead = overhead;
   }
+  hr_newborn newborn = hr_learn_thread_beginning(self);
   if (!will_see_exit) { // then it is never trimmed, and the kernel says when it has gone
     mark_exited(self);
     settle(self);
   }
   hr_leave();
-  if (will_see_exit) hr_learn_thread_began(self);
+  if (will_see_exit) hr_learn_thread_began(self, newborn);
   return argument;
 }
 

@@ -100,10 +100,15 @@ void hr_learn_acted(void) {
 // The survey and the file take more stack than a very small thread may have.
 static bool can_save(const hr_thread *self) { return self->family->policy.span >= HR_LEAST_STACK; }
 
-void hr_learn_thread_began(hr_thread *self) {
-  if (can_save(self)) hr_backoff_save_switch();
+hr_newborn hr_learn_thread_beginning(hr_thread *self) {
+  hr_high_water_note_top(self);
+  return (hr_newborn){can_save(self), hr_thread_is_shrunk(self)};
+}
+
+void hr_learn_thread_began(hr_thread *self, hr_newborn newborn) {
+  if (newborn.can_save) hr_backoff_save_switch();
   hr_backoff_announce();
-  if (hr_thread_is_shrunk(self)) {
+  if (newborn.shrunk) {
     hr_learn_acted();
     hr_enter();
     hr_signal_stack_take(self);
@@ -123,9 +128,12 @@ void hr_learn_save_if_due(void) {
 bool hr_learn_thread_ending(hr_thread *self) {
   if (!hr_measuring) return true;
   int saved_errno = errno;
-  bool touched = !hr_high_water_is_unchanged(self);
+  hr_enter();
+  bool may_save = can_save(self), has_mark = self->family->use.peak != 0;
+  hr_leave();
+  bool touched = !has_mark || hr_high_water_has_faulted();
   if (touched && hr_high_water_end(self)) unsaved = true;
-  if ((unsaved || hr_backoff_has_news()) && can_save(self)) hr_learn_save_if_due();
+  if ((unsaved || hr_backoff_has_news()) && may_save) hr_learn_save_if_due();
   errno = saved_errno;
   return touched;
 }

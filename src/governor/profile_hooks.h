@@ -4,7 +4,13 @@
 
 #include "governor/thread.h"
 
-// These two need the lock.
+// What a starting thread must know of its record, which others may change once the lock is free.
+typedef struct {
+  bool can_save, shrunk;
+} hr_newborn;
+
+// These three need the lock.
+hr_newborn hr_learn_thread_beginning(hr_thread *self);
 void hr_learn_trimmed(hr_thread *thread);
 void hr_learn_released(hr_thread *thread);
 
@@ -14,7 +20,7 @@ void hr_learn_released(hr_thread *thread);
 void hr_learn_options_changed(void);
 
 // A thread calls these on itself.
-void hr_learn_thread_began(hr_thread *self);
+void hr_learn_thread_began(hr_thread *self, hr_newborn newborn);
 // False if it is known to have touched no page that needs giving back.
 bool hr_learn_thread_ending(hr_thread *self);
 

@@ -101,12 +101,12 @@ static void *deliver_alerts(void *unused) {
 }
 
 // The thread takes none of the signals that the program expects on its own threads.
-static int start_delivering(void) {
+static int start_delivering(size_t stack_size) {
   pthread_attr_t attributes;
   pthread_t thread;
   sigset_t all, earlier;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, LISTENER_STACK + hr_governor.top_overhead);
+  pthread_attr_setstacksize(&attributes, stack_size);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &earlier);
@@ -124,8 +124,9 @@ int headroom_listen(headroom_listener listener, void *context) {
   listening.call = listener;
   listening.context = context;
   if (starts) listening.process = pid, listening.events = (unsigned)hr_events.written;
+  size_t stack_size = LISTENER_STACK + hr_governor.top_overhead;
   hr_leave();
-  int error = starts ? start_delivering() : 0;
+  int error = starts ? start_delivering(stack_size) : 0;
   if (error != 0) {
     hr_enter();
     listening.process = 0;

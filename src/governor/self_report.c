@@ -6,6 +6,7 @@
 #include "governor/options.h"
 #include "governor/report_file.h"
 #include "governor/state.h"
+#include "governor/thread.h"
 #include "inspect/report.h"
 #include "os/sys.h"
 
@@ -60,12 +61,6 @@ static void write_failure(hr_json_writer *json, const hr_request *failed,
               in_pieces ? "fragmentation" : cause_key(failed->cause));
 }
 
-static size_t threads_created(void) {
-  size_t created = 0;
-  for (size_t i = 0; i < hr_family_count; i++) created += (size_t)hr_families[i].created;
-  return created;
-}
-
 static int report(hr_json_writer *json, const char *reason, const hr_request *failed) {
   static uint64_t last_resort[HR_SNAPSHOT_LEAST_MEMORY / sizeof(uint64_t)];
   hr_snapshot_request request = {
@@ -76,7 +71,7 @@ static int report(hr_json_writer *json, const char *reason, const hr_request *fa
   if (snapshot != NULL) {
     const hr_limits *limits = hr_limits_read(snapshot);
     hr_report_begin(json, snapshot, reason);
-    hr_json_number(json, "threads_created", threads_created());
+    hr_json_number(json, "threads_created", hr_threads_created);
     if (failed) write_failure(json, failed, snapshot);
     if (limits) hr_report_limits(json, limits);
     hr_report_threads(json, snapshot);
@@ -94,9 +89,9 @@ int hr_report_self(void (*write)(const char *text, size_t length, void *context)
 }
 
 static void save(const hr_request *failed) {
-  hr_report_rank rank = failed              ? HR_RANK_FAILURE
-                        : threads_created() ? HR_RANK_THREADS
-                                            : HR_RANK_NO_THREADS;
+  hr_report_rank rank = failed               ? HR_RANK_FAILURE
+                        : hr_threads_created ? HR_RANK_THREADS
+                                             : HR_RANK_NO_THREADS;
   hr_report_file file;
   if (!hr_report_file_open(&file, hr_options.report, rank)) return;
   hr_json_writer json = {.write = hr_report_file_write, .context = &file};

@@ -10,6 +10,7 @@ enum { BUCKET_BITS = 10, FIRST_RECORDS = 8 };
 typedef hr_thread_block block;
 
 hr_thread_totals hr_threads;
+atomic_size_t hr_threads_created;
 
 static hr_thread first_records[FIRST_RECORDS];
 static block first_block = {.records = first_records, .capacity = FIRST_RECORDS};

@@ -25,7 +25,7 @@ typedef struct {
     struct hr_signal_slab *slab; // where its signal stack is, if `slot` is set
   };
   uint32_t born_ms;
-  uint8_t slot;      // from 1
+  atomic_uchar slot; // from 1; set after `slab`, for a signal handler to read
   bool wanted;       // a signal stack
   atomic_bool armed; // it has one
   bool measured;     // for the last time
@@ -50,13 +50,13 @@ typedef struct hr_thread {
   uintptr_t parked_sp;
   atomic_uintptr_t parked_futex; // see board.h
   atomic_int parking;            // see park.h
-  atomic_bool regrow_when_parked;
 
   unsigned serial; // tells this use of the record from the next
   int tid;
   hr_thread_state state;
   hr_thread_watch watch;
 
+  atomic_bool regrow_when_parked;
   bool creating; // pthread_create has not returned
   bool indexed;  // hr_thread_find() knows it
   bool detached, joined;
@@ -76,6 +76,8 @@ typedef struct {
 } hr_thread_totals;
 
 extern hr_thread_totals hr_threads;
+// Since the start. It may be read without the lock.
+extern atomic_size_t hr_threads_created;
 
 typedef struct hr_thread_block {
   struct hr_thread_block *next;

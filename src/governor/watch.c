@@ -53,10 +53,13 @@ void hr_watch_birth(hr_family *family) {
 
 void hr_watch_creator(hr_family *family) {
   static char *owned[HR_MOST_FAMILIES]; // outlives a family whose place is given to another
-  static atomic_uint taken;
+  static unsigned taken;
   if (family->watch.creator_stack != NULL) return;
-  if (taken >= FREE_STACKS && family->members < MEMBERS_WORTH_A_STACK) return;
-  taken++;
+  hr_enter();
+  bool worth_it = taken < FREE_STACKS || family->members >= MEMBERS_WORTH_A_STACK;
+  taken += worth_it;
+  hr_leave();
+  if (!worth_it) return;
   char *stack = family->creator.runtime->caller_stack();
   hr_enter();
   char *unwanted = stack;

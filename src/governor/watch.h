@@ -13,7 +13,7 @@ typedef struct {
   hr_trend trend;
   uint32_t unjoined_since; // since when many have lain unjoined, or 0
   uint32_t next_storm_alert, next_leak_alert;
-  const char *creator_stack; // in the runtime's own terms, one frame a line; or NULL
+  const char *_Atomic creator_stack; // in the runtime's own terms, one frame a line; or NULL
 } hr_watch;
 
 // Call after a change in the family's members. It reads a clock that needs no system call.
