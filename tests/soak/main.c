@@ -1,4 +1,5 @@
-// The soak on glibc. Each line of input, "SEED MILLISECONDS", asks for one round.
+// The soak on glibc. Each line of input, "SEED MILLISECONDS", asks for one round. At the end of
+// input it exits in the midst of another.
 #include "soak.h"
 
 int main(void) {
@@ -9,5 +10,7 @@ int main(void) {
     round_end();
     round_report();
   }
+  round_begin(0);
+  usleep(200000);
   return 0;
 }

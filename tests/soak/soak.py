@@ -52,14 +52,17 @@ class Subject:
         if version := PLATFORMS[platform]:
             art = Art(version)
             command, stack_kb = [art.dalvikvm, "-Xmx512m", "-Xusejit:true", "-cp", art.dex(*SOURCES), "Soak"], 1024
-        self.name = f"{platform}, seed {seed}, ulimit -s {stack_kb}, {settings}"
+        limits = [f"--stack={stack_kb << 10}"]
+        if settings and self.random.random() < 0.3:
+            limits.append(f"--as={3 << 30}")
+        self.name = f"{platform}, seed {seed}, {limits}, {settings}"
         if "SOAK_INSTALL" not in settings:
             command = governed(command)
         self.folder = tempfile.TemporaryDirectory(prefix="headroom-soak-")
         self.log = Path(self.folder.name) / "log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                ["prlimit", f"--stack={stack_kb << 10}", *command],
+                ["prlimit", *limits, *command],
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, bufsize=0, cwd=self.folder.name,
                 env={**os.environ, **settings, "HEADROOM_HEAP_FLOOR": "64M", "XDG_STATE_HOME": self.folder.name,
                      "LD_LIBRARY_PATH": BUILD / "programs"},
@@ -105,8 +108,10 @@ class Subject:
                              "descriptors": len(os.listdir(proc / "fd"))})
 
     def finish(self):
-        self.process.stdin.close()
-        if status := self.wait():
+        with storm():
+            self.process.stdin.close()
+            status = self.wait()
+        if status:
             self.fail(f"at its exit it ended with {status}")
 
     def close(self):

@@ -1,5 +1,6 @@
 // A storm of native threads, which start, wait, recurse and end in every way that they can.
 #include <alloca.h>
+#include <limits.h>
 #include <poll.h>
 
 #include "soak.h"
@@ -11,12 +12,13 @@ enum { MOST_WORKERS = 1000, MOST_FRAMES = 30, FRAME = 1000 };
 typedef struct {
   pthread_t thread;
   unsigned seed;
-  bool joinable, cancellable;
+  bool joinable, cancellable, tiny;
 } worker;
 
 static atomic_int running;
 static atomic_bool dismissed;
 static __thread volatile unsigned own_mark;
+static __thread volatile bool allocating;
 
 static void wait_somehow(unsigned *seed, unsigned microseconds) {
   sem_t never;
@@ -99,13 +101,26 @@ void storm_prepare(void) {
 
 static void leave(void *unused) {
   (void)unused;
+  CHECK(!allocating);
   running--;
+}
+
+// None of these calls is a cancellation point, and none needs much stack, rescued or not.
+static void allocate_briefly(unsigned *seed) {
+  size_t size = 32 * KB << pick(seed, 7);
+  allocating = true;
+  void *volatile block = malloc(size);
+  void *range = reserve(size);
+  free(block);
+  if (range != NULL) CHECK(munmap(range, size) == 0);
+  allocating = false;
 }
 
 // It can be cancelled only while it lingers.
 static void linger(unsigned *seed) {
   while (!dismissed && pick(seed, 30) != 0) {
     pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
+    if (pick(seed, 50) == 0) allocate_briefly(seed);
     wait_somehow(seed, 20000 + pick(seed, 100000));
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     if (pick(seed, 4) == 0) recurse_and_wait(seed);
@@ -140,20 +155,34 @@ static void *plain_worker(void *seed) { return work(seed, recurse_and_wait); }
 static void *bounded_worker(void *seed) { return work(seed, use_told_bounds); }
 static void *diving_worker(void *seed) { return work(seed, dive); }
 
+// It has the least stack that libc allows.
+static void *tiny_worker(void *argument) {
+  unsigned seed = (unsigned)(uintptr_t)argument;
+  for (unsigned left = pick(&seed, 8); left > 0; left--) {
+    usleep(pick(&seed, 20000));
+    allocate_briefly(&seed);
+  }
+  running--;
+  return argument;
+}
+
 static bool start(worker *one, unsigned *seed) {
   unsigned kind = pick(seed, 60);
   *one = (worker){.seed = (unsigned)rand_r(seed), .joinable = pick(seed, 3) != 0};
-  one->cancellable = pick(seed, 8) == 0;
+  one->tiny = kind == 4;
+  one->cancellable = !one->tiny && pick(seed, 8) == 0;
   bool born_detached = !one->joinable && pick(seed, 2);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   if (born_detached) pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   if (kind == 0) pthread_attr_setstacksize(&attributes, 192 * KB);
   if (kind == 1) pthread_attr_setguardsize(&attributes, 20 * KB);
+  if (one->tiny) pthread_attr_setstacksize(&attributes, (size_t)PTHREAD_STACK_MIN);
   running++;
   int error = pthread_create(&one->thread, &attributes,
                              kind == 2   ? bounded_worker
                              : kind == 3 ? diving_worker
+                             : one->tiny ? tiny_worker
                                          : plain_worker,
                              (void *)(uintptr_t)one->seed);
   pthread_attr_destroy(&attributes);
@@ -176,7 +205,7 @@ static void disturb(worker *one, unsigned *seed) {
   void *result = NULL;
   if (!one->joinable) return;
   if (one->cancellable) pthread_cancel(one->thread);
-  if (pick(seed, 2)) pthread_kill(one->thread, SIGUSR2);
+  if (!one->tiny && pick(seed, 2)) pthread_kill(one->thread, SIGUSR2);
   if (pick(seed, 16) == 0) pthread_setname_np(one->thread, pick(seed, 2) ? "sized-2" : "worker-3");
   if (pick(seed, 2) && pthread_tryjoin_np(one->thread, &result) == 0) check_result(one, result);
 }
