@@ -8,6 +8,8 @@
 
 #include "hook/got/images.h"
 #include "hook/got/slots.h"
+#include "os/lock.h"
+#include "os/sys.h"
 
 // gcc has no such attribute, and is made to optimise this file instead.
 #if __has_attribute(musttail)
@@ -19,23 +21,48 @@
 static uintptr_t real_dlsym;
 
 static void (*on_load)(void);
-static atomic_int walkers;
+static atomic_int walkers, refreshers, forks;
 static bool cut_off;
 
 void hr_loads_begin_walk(void) { walkers++; }
 void hr_loads_end_walk(void) { walkers--; }
 
 __attribute__((noinline)) static void refresh(void) {
-  if (cut_off) return;
+  if (cut_off || forks > 0) return;
   int error = errno;
-  hr_loads_begin_walk();
-  if (hr_got_refresh() && on_load) on_load();
-  hr_loads_end_walk();
+  refreshers++;
+  if (forks == 0) {
+    hr_loads_begin_walk();
+    if (hr_got_refresh() && on_load) on_load();
+    hr_loads_end_walk();
+  }
+  refreshers--;
   errno = error;
 }
 
 // A thread that was walking the libraries at a fork has left the list locked in the child.
-static void after_fork(void) { cut_off = cut_off || walkers > 0; }
+static void after_fork(void) {
+  cut_off = cut_off || walkers > 0;
+  refreshers = forks = 0;
+}
+
+#ifdef __GLIBC__
+// glibc's own dlsym leaves a child free to dlopen, so ours must too. A walk may be waiting for the
+// thread that forks, so the wait is bounded. A refresh that is skipped falls to the next dlsym.
+static void before_fork(void) {
+  atomic_int never = 0;
+  forks++;
+  uint64_t deadline = hr_sys_now() + HR_SECOND / 2;
+  while (refreshers > 0 && hr_sys_now() < deadline) {
+    hr_futex_wait(&never, 0, HR_MILLISECOND / 10);
+  }
+}
+
+static void in_parent(void) { forks--; }
+#else
+#define before_fork NULL
+#define in_parent NULL
+#endif
 
 #ifdef __ANDROID__
 // Before Android 8 the loader keeps no count of loads, and a look at every library is too slow for
@@ -97,7 +124,7 @@ static void look_for_loader_call(const struct dl_phdr_info *image, void *found) 
 
 size_t hr_load_hooks(struct hr_got_hook *hooks, void (*loaded)(void)) {
   on_load = loaded;
-  pthread_atfork(NULL, NULL, after_fork);
+  pthread_atfork(before_fork, in_parent, after_fork);
   size_t count = 0;
 #ifdef __ANDROID__
   bool found = false;

@@ -25,7 +25,7 @@ endfunction()
 function(all_programs)
   set(src ${PROJECT_SOURCE_DIR}/src)
   list(TRANSFORM HR_PATCHER_SOURCES PREPEND ${src}/)
-  native(patcher SHARED SOURCES ${HR_PATCHER_SOURCES} ${src}/os/sys.c)
+  native(patcher SHARED SOURCES ${HR_PATCHER_SOURCES} ${src}/os/lock.c ${src}/os/sys.c)
   native(patching EXECUTABLE SOURCES patching.c other_hooker.c LIBRARIES got_patcher${bits})
 
   native(spawner SHARED SOURCES spawner.c)

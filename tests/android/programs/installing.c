@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
 
 #include "check.h"
 #include "os/libc.h"
@@ -201,6 +202,28 @@ static void makes_its_stacks_executable_before_a_constructor_runs(void) {
 }
 #endif
 
+#ifdef __GLIBC__
+static void *look_up_symbols(void *unused) {
+  while (!rounds_over) symbol(RTLD_DEFAULT, "puts");
+  return unused;
+}
+
+static void lets_a_child_load_libraries_though_dlsym_was_running(void) {
+  pthread_t thread;
+  CHECK(headroom_install() == NULL);
+  CHECK(pthread_create(&thread, NULL, look_up_symbols, NULL) == 0);
+  for (int i = 0, status = 0; i < 100; i++) {
+    if (fork() == 0) {
+      alarm(10);
+      _exit(dlopen(SPAWNER, RTLD_LAZY) == NULL);
+    }
+    CHECK(wait(&status) > 0 && status == 0);
+  }
+  rounds_over = true;
+  CHECK(pthread_join(thread, NULL) == 0);
+}
+#endif
+
 int main(int argc, char **argv) {
   static const struct test_case cases[] = {
       CASE(counts_threads_only_while_installed),
@@ -211,6 +234,9 @@ int main(int argc, char **argv) {
       CASE(works_on_both_sides_of_another_hooker),
       CASE(lets_the_app_place_the_hooks),
       CASE(survives_rounds_while_threads_start),
+#ifdef __GLIBC__
+      CASE(lets_a_child_load_libraries_though_dlsym_was_running),
+#endif
 #ifdef HAS_EXECUTABLE_STACKS
       CASE(makes_its_stacks_executable_before_a_constructor_runs),
 #endif
