@@ -30,10 +30,18 @@ int budget_unmap(void *start, size_t size) {
 }
 
 long __real_hr_syscall6(long number, long a, long b, long c, long d, long e, long f);
+
+// Mappings go through TSan's interceptors, or it would take a range's next user for its last.
 long __wrap_hr_syscall6(long number, long a, long b, long c, long d, long e, long f) {
-  if (number == SYS_mmap && !spend((size_t)b)) return -ENOMEM;
-  if (number == SYS_munmap) refund((size_t)b);
-  return __real_hr_syscall6(number, a, b, c, d, e, f);
+  if (number != SYS_mmap && number != SYS_munmap)
+    return __real_hr_syscall6(number, a, b, c, d, e, f);
+  int saved_errno = errno;
+  long result = number == SYS_mmap
+                    ? (long)budget_map((void *)a, (size_t)b, (int)c, (int)d, (int)e, f)
+                    : budget_unmap((void *)a, (size_t)b);
+  if (result == -1) result = -errno;
+  errno = saved_errno;
+  return result;
 }
 
 hr_space __wrap_hr_space_bounds(void) { return (hr_space){.size = BUDGET, .limited = true}; }

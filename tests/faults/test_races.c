@@ -163,6 +163,7 @@ int main(int argc, char **argv) {
   pthread_attr_setstacksize(&defaults, STACK_SIZE);
   pthread_setattr_default_np(&defaults);
   hr_governor_start(&runtime);
+  CHECK(headroom_set("min-stack", "256K") == 0); // TSan wants 128K beside its TLS
   deadline = nanoseconds() + strtoul(argv[1], NULL, 10) * HR_SECOND;
   for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++) {
     CHECK(pthread_create(&drivers[i], NULL, routines[i], NULL) == 0);
