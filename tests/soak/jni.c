@@ -1,6 +1,7 @@
 // The native methods of java/Soak.java.
 #include <jni.h>
 
+#include "os/pages.h"
 #include "soak.h"
 
 #define UNUSED __attribute__((unused))
@@ -29,6 +30,18 @@ NATIVE(prepare) {
 NATIVE(begin, jint seed) { round_begin((unsigned)seed); }
 
 NATIVE(errand, jint seed) { any_errand(&(unsigned){(unsigned)seed}); }
+
+// An overflow past an open page often still ends well, in the guard below, so this looks at it.
+NATIVE(checkGuardPage) {
+  pthread_attr_t attributes;
+  void *base = NULL;
+  size_t size = 0, guard = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+  pthread_attr_getstack(&attributes, &base, &size);
+  pthread_attr_getguardsize(&attributes, &guard);
+  pthread_attr_destroy(&attributes);
+  CHECK(!hr_pages_read(&(char){0}, (uintptr_t)base + guard, 1));
+}
 
 NATIVE(end) { round_end(); }
 

@@ -22,6 +22,8 @@ public class Soak {
 
   static native void errand(int seed);
 
+  static native void checkGuardPage();
+
   static native void end();
 
   static native void report(int threads, int overflows);
@@ -71,7 +73,7 @@ public class Soak {
     overflow();
   }
 
-  static void work(Random random, boolean dives) {
+  static void work(Random random, boolean diver) {
     while (!dismissed && random.nextInt(30) != 0) {
       waitSomehow(random, 20 + random.nextInt(150));
       if (random.nextInt(4) == 0)
@@ -79,8 +81,10 @@ public class Soak {
       if (random.nextInt(300) == 0)
         errand(random.nextInt());
     }
-    if (dives)
+    if (diver && random.nextInt(4) == 0)
       overflow();
+    if (diver)
+      checkGuardPage();
   }
 
   static void reside(Random random) {
@@ -98,9 +102,9 @@ public class Soak {
     for (int i = 100 + random.nextInt(MOST_WORKERS - 100); i > 0 && System.nanoTime() < deadline;
          i--) {
       Random own = new Random(random.nextLong());
-      boolean diver = i % 16 == 0, dives = diver && random.nextInt(4) == 0;
+      boolean diver = i % 16 == 0;
       String name = (diver ? divers : i % 97 == 0 ? "sized-" : "pool-1-thread-") + i;
-      Thread worker = new Thread(null, () -> work(own, dives), name, i % 101 == 0 ? 64 << 10 : 0);
+      Thread worker = new Thread(null, () -> work(own, diver), name, i % 101 == 0 ? 64 << 10 : 0);
       try {
         worker.start();
       } catch (OutOfMemoryError refused) {
