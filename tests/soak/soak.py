@@ -35,7 +35,8 @@ SETTINGS = {"HEADROOM_PROFILE": "profile", "HEADROOM_REPORT": "report.json", "HE
 # malloc's arenas, the JIT's code and the pool of stacks differ by this much from round to round.
 NOISE = {"address_kb": 8192, "mappings": 40, "descriptors": 0}
 LEAST_ROUNDS_FOR_GROWTH = 20
-ROUTINE = re.compile("overflowed a stack|No such thread for suspend|Large object allocation| W dalvikvm: logging")
+ROUTINE = re.compile("overflowed a stack|No such thread for suspend|Large object allocation|"
+                     "Throwing OutOfMemoryError| W dalvikvm: logging")
 
 
 class Failure(Exception):

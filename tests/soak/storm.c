@@ -142,7 +142,12 @@ static void *work(void *argument, void (*finale)(unsigned *)) {
   return argument;
 }
 
+// A signal's frames would not fit in the little that ART keeps for throwing.
 static void dive(unsigned *seed) {
+  sigset_t pokes;
+  sigemptyset(&pokes);
+  sigaddset(&pokes, SIGUSR2);
+  pthread_sigmask(SIG_BLOCK, &pokes, NULL);
   if (visit_java) {
     visit_java(*seed);
   } else {
