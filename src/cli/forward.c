@@ -16,6 +16,8 @@ static int forward(char **argv) {
 }
 
 // Weak, so that a command that is linked in takes its stand-in's place.
-#define HR_COMMAND(name, arguments, summary) \
-  __attribute__((weak)) int hr_cli_##name(int argc, char **argv) { return (void)argc, forward(argv); }
+#define HR_COMMAND(name, arguments, summary)                       \
+  __attribute__((weak)) int hr_cli_##name(int argc, char **argv) { \
+    return (void)argc, forward(argv);                              \
+  }
 #include "cli/commands.def"
