@@ -54,7 +54,7 @@ class Subject:
             art = Art(version)
             command, stack_kb = [art.dalvikvm, "-Xmx512m", "-Xusejit:true", "-cp", art.dex(*SOURCES), "Soak"], 1024
         limits = [f"--stack={stack_kb << 10}"]
-        if settings and self.random.random() < 0.3:
+        if settings.keys() & SETTINGS.keys() and self.random.random() < 0.3:
             limits.append(f"--as={3 << 30}")
         self.name = f"{platform}, seed {seed}, {limits}, {settings}"
         if "SOAK_INSTALL" not in settings:
@@ -71,7 +71,7 @@ class Subject:
 
     def fail(self, what):
         lines = [line for line in self.log.read_text(errors="replace").splitlines() if not ROUTINE.search(line)]
-        raise Failure("\n".join([f"{self.name}, round {len(self.samples) + 1}: {what}", *lines[-200:]]))
+        raise Failure("\n".join([f"{self.name}, round {len(self.samples) + 1}: {what}", *lines[:200]]))
 
     def wait(self):
         try:
@@ -141,6 +141,8 @@ class Soak:
 
     def start(self, platform, lasting):
         settings = {name: value for name, value in SETTINGS.items() if not lasting and self.random.random() < 0.35}
+        if lasting:  # libc's cache of dead stacks fills at any time, and its 40 MB would look like a leak
+            settings["GLIBC_TUNABLES"] = "glibc.pthread.stack_cache_size=0"
         self.totals[platform]["processes"] += 1
         return Subject(platform, self.random.getrandbits(31), settings)
 
