@@ -51,7 +51,9 @@ class Heap(unittest.TestCase):
 
     def test_a_past_peak_counts(self):
         for seen in self.on_each_art("pastPeak"):
-            self.assertTrue(250 <= seen["limit"] <= 280, seen)
+            # 130 MB were live. The peak also holds whatever garbage there was at the time.
+            self.assertGreaterEqual(seen["peak"], 125, seen)
+            self.assertIn(seen["limit"] - 2 * seen["peak"], range(-1, 21), seen)
 
     def test_under_an_address_limit(self):
         limits = {"-v": 2000000}
