@@ -67,6 +67,13 @@ static hr_thread *shrunk_self(void) {
   return self != NULL && hr_thread_is_shrunk(self) ? self : NULL;
 }
 
+bool hr_overflow_is_mended(uintptr_t address) {
+  static atomic_uintptr_t tried; // a second fault there is on a page that the program protected
+  const hr_thread *self = hr_thread_self();
+  return self != NULL && self->resized && !self->told && address >= self->stack.limit &&
+         address < self->stack.high && atomic_exchange(&tried, address) != address;
+}
+
 bool hr_overflow_faulted(uintptr_t address, uintptr_t sp) {
   hr_thread *self = shrunk_self();
   if (self == NULL) return false;

@@ -11,6 +11,10 @@
 // Whether it has less stack than it asked for.
 bool hr_thread_is_shrunk(const hr_thread *thread);
 
+// Whether the thread's stack has regrown over `address` since it faulted there, so that it can
+// carry on.
+bool hr_overflow_is_mended(uintptr_t address);
+
 // The thread has faulted at `address`, with its stack pointer at `sp`. Returns whether that was an
 // overflow of a shrunk stack.
 bool hr_overflow_faulted(uintptr_t address, uintptr_t sp);

@@ -76,8 +76,9 @@ static void on_signal(int signal, siginfo_t *info, void *context, int layer) {
   const struct sigaction *next = &successors[layer][index];
   if (signal == SIGSEGV && info != NULL && context != NULL && info->si_code > 0) {
     uintptr_t sp = (uintptr_t)HR_CONTEXT_SP((ucontext_t *)context);
-    if (!hr_overflow_faulted((uintptr_t)info->si_addr, sp) &&
-        leave_signal_stack(layer, context, sp)) {
+    uintptr_t address = (uintptr_t)info->si_addr;
+    if (hr_overflow_is_mended(address) ||
+        (!hr_overflow_faulted(address, sp) && leave_signal_stack(layer, context, sp))) {
       errno = saved_errno;
       return;
     }

@@ -237,19 +237,25 @@ static bool waits_undisturbed(void) {
 
 static sem_t may_dive;
 
+static sem_t has_dived;
+
 static void *waiter_routine(void *dives) {
   sem_post(&arrived);
   disturbed += !waits_undisturbed();
   sem_post(&arrived);
-  if (dives == NULL) return NULL;
-  await(&may_dive);
-  use_stack(700 * KB);
+  if (dives == NULL) { // its exit would let the diver's stack regrow
+    await(&has_dived);
+  } else {
+    await(&may_dive);
+    use_stack(700 * KB);
+  }
+  sem_post(&has_dived);
   return NULL;
 }
 
 static void trimmed(void) {
   pthread_t threads[WAITERS];
-  CHECK(pipe(pipe_ends) == 0);
+  CHECK(pipe(pipe_ends) == 0 && sem_init(&has_dived, 0, 0) == 0);
   for (int i = 0; i < WAITERS; i++) {
     CHECK(pthread_create(&threads[i], NULL, waiter_routine, i == 0 ? &may_dive : NULL) == 0);
     await(&arrived);
