@@ -105,8 +105,12 @@ class Heap(unittest.TestCase):
         seen = run_heap(10, "Cases", "android8", 1, options=["--heap-android8"])
         self.has(seen, limit=FLOOR, intact="true")
         self.assertAlmostEqual(seen["mb"] - self.stock_mb(), SPARE, delta=NOISE)
-        self.version = 14  # its bitmap is not where Android 8's is
-        self.has(run_heap(14, "Cases", "android8", options=["--heap-android8"]), limit=512, intact="true")
+        # 14's bitmap is not where Android 8's is, so the edit is refused, unless a pointer happens to
+        # lead to a neighbour of the bitmap.
+        self.version = 14
+        seen = run_heap(14, "Cases", "android8", options=["--heap-android8"])
+        self.has(seen, intact="true")
+        self.assertIn(seen["limit"], (512, FLOOR))
 
     def test_a_manual_shrink_and_the_sizes(self):
         for seen in self.on_each_art("manual", 256, flags=["-Xms400m"]):
