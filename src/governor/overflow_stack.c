@@ -138,10 +138,9 @@ static void nudge(hr_thread *thread) {
 
 // Until it is back in its wait it would look busy, and could not be trimmed again.
 static void await_return(const hr_thread *thread, uint64_t deadline) {
-  atomic_int never = 0;
   for (int naps = 0; naps < MOST_NAPS && hr_sys_now() < deadline; naps += thread->watch.armed) {
     if (thread->watch.armed && hr_task_waiting_sp(thread->tid) != 0) return;
-    hr_futex_wait(&never, 0, NAP);
+    hr_sleep(NAP);
   }
 }
 

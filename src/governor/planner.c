@@ -104,8 +104,7 @@ static bool worth_waiting(const hr_request *request) {
 }
 
 static void wait_unlocked(hr_request *request) {
-  atomic_int never = 0;
-  hr_futex_wait(&never, 0, HR_MILLISECOND << request->waits++);
+  hr_sleep(HR_MILLISECOND << request->waits++);
 }
 
 // What the large rungs give is gone for good, so busy threads get their chance first, unless the

@@ -88,8 +88,7 @@ static long lock_draft(const char *draft) {
       return -EEXIST;
     }
     unlock(fd);
-    atomic_int never = 0;
-    if (busy) hr_futex_wait(&never, 0, HR_MILLISECOND);
+    if (busy) hr_sleep(HR_MILLISECOND);
   }
   return -EAGAIN;
 }

@@ -17,6 +17,11 @@ void hr_futex_wake(atomic_int *word, int waiters) {
   hr_syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, waiters);
 }
 
+void hr_sleep(uint64_t nanoseconds) {
+  atomic_int never = 0;
+  hr_futex_wait(&never, 0, nanoseconds);
+}
+
 static bool wait_for(hr_lock *lock, uint64_t nanoseconds) {
   uint64_t start = nanoseconds == HR_FOREVER ? 0 : hr_sys_now();
   while (atomic_exchange_explicit(&lock->word, CONTENDED, memory_order_acquire) != FREE) {

@@ -12,6 +12,8 @@
 // Sleeps while *word is `value`, for at most `nanoseconds`. It may return early.
 void hr_futex_wait(atomic_int *word, int value, uint64_t nanoseconds);
 void hr_futex_wake(atomic_int *word, int waiters);
+// Unlike nanosleep, this is no cancellation point. A signal may end it early.
+void hr_sleep(uint64_t nanoseconds);
 
 // All zeroes is a free lock.
 typedef struct {
