@@ -12,7 +12,7 @@ _headroom() {
       return
     done
     case ${COMP_WORDS[1]}:$word in
-      *:-*) choices=$("$1" "${COMP_WORDS[1]}" --help 2> /dev/null | grep -oE -- '--[a-z][a-z-]+' | sort -u) ;;
+      *:-*) choices=$("$1" "${COMP_WORDS[1]}" --help 2> /dev/null | grep -oE -- '--[a-z][a-z0-9-]+' | sort -u) ;;
       threads:* | top:* | doctor:*) choices=$(cd /proc && printf '%s\n' [0-9]*) ;;
       *) return ;; # file names
     esac

@@ -12,7 +12,7 @@ elif [[ $words[2] == run ]] && (( dashes < CURRENT )); then
   (( CURRENT -= dashes ))
   _normal
 elif [[ $PREFIX == -* ]]; then
-  choices=(${(fu)"$($words[1] $words[2] --help 2> /dev/null | grep -oE -- '--[a-z][a-z-]+')"})
+  choices=(${(fu)"$($words[1] $words[2] --help 2> /dev/null | grep -oE -- '--[a-z][a-z0-9-]+')"})
   compadd -a choices
 elif [[ $words[2] == (threads|top|doctor) ]]; then
   _pids
