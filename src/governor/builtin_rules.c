@@ -34,3 +34,9 @@ const hr_builtin_rule *hr_builtin_rule_for(const hr_object *object) {
   }
   return NULL;
 }
+
+// CPython's set a flag, or print a traceback. Its extensions do not mention this function.
+bool hr_builtin_handler_is_shallow(uintptr_t handler) {
+  hr_object object;
+  return hr_object_at(handler, &object) && hr_object_mentions(&object, "Py_BytesMain");
+}

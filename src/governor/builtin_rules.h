@@ -18,3 +18,7 @@ typedef struct {
 
 // The first row that describes `object`, or NULL.
 const hr_builtin_rule *hr_builtin_rule_for(const hr_object *object);
+
+// Whether a signal handler belongs to a runtime whose handlers need next to no stack. It allocates
+// nothing.
+bool hr_builtin_handler_is_shallow(uintptr_t handler);

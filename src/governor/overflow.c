@@ -7,6 +7,7 @@
 
 #include "governor/announce.h"
 #include "governor/events.h"
+#include "governor/overflow_slab.h"
 #include "governor/profile.h"
 #include "governor/state.h"
 #include "inspect/family_name.h"
@@ -26,9 +27,9 @@ bool hr_thread_is_shrunk(const hr_thread *thread) {
   return stack->high != 0 && stack->high - stack->limit < asked->span - asked->guard;
 }
 
-static void record(hr_thread *self, hr_line *line) {
+static void record(hr_thread *self, size_t outgrown) {
   hr_family *family = self->family;
-  family->use.overflowed = self->stack.high - self->stack.limit;
+  family->use.overflowed = outgrown;
   hr_family_note_use(family, 0, family->asked.span);
   hr_event_add(HR_EVENT_OVERFLOW, family->use.overflowed, family);
   char name[16] = "", pattern[HR_PROFILE_PATTERN_SIZE];
@@ -40,32 +41,27 @@ static void record(hr_thread *self, hr_line *line) {
   hr_fact fact = hr_profile_note(family);
   hr_fact_pattern(&fact, pattern);
   snprintf(
-      line->text, sizeof line->text,
+      hr_latest_line.text, sizeof hr_latest_line.text,
       "thread '%s' overflowed a stack that was shrunk from %uK to %uK; its family gets the full "
       "size from now on, and --rule '%s=keep' would exempt it everywhere",
       name, (unsigned)fact.full_kb, (unsigned)fact.overflow_kb, pattern);
-  hr_latest_line = *line;
+  hr_announce(&hr_latest_line); // under the lock, or another that overflows could die first
 }
 
 // Of several that overflow together any may end the process, so each waits for a written record.
-static void blame(hr_thread *self) {
+static void blame(hr_thread *self, size_t outgrown) {
   hr_family_use *use = &self->family->use;
   if (use->recorded || !hr_profile_can_save()) return;
   int saved_errno = errno;
-  hr_line line = {""};
   hr_enter();
-  if (use->overflowed == 0) record(self, &line);
+  if (use->overflowed == 0) record(self, outgrown);
   hr_leave();
   hr_profile_save(NULL);
   use->recorded = true;
-  hr_announce(&line);
   errno = saved_errno;
 }
 
-static hr_thread *shrunk_self(void) {
-  hr_thread *self = hr_governor.pid != 0 ? hr_thread_self() : NULL;
-  return self != NULL && hr_thread_is_shrunk(self) ? self : NULL;
-}
+static hr_thread *governed_self(void) { return hr_governor.pid != 0 ? hr_thread_self() : NULL; }
 
 bool hr_overflow_is_mended(uintptr_t address) {
   static atomic_uintptr_t tried; // a second fault there is on a page that the program protected
@@ -74,20 +70,27 @@ bool hr_overflow_is_mended(uintptr_t address) {
          address < self->stack.high && atomic_exchange(&tried, address) != address;
 }
 
+static bool is_at_limit(const hr_stack *stack, uintptr_t address) {
+  return address >= stack->low && address < stack->limit + RUNTIME_GUARD;
+}
+
 bool hr_overflow_faulted(uintptr_t address, uintptr_t sp) {
-  hr_thread *self = shrunk_self();
+  hr_thread *self = governed_self();
   if (self == NULL) return false;
   const hr_stack *stack = &self->stack;
-  bool in_guard = address >= stack->low && address < stack->limit + RUNTIME_GUARD;
+  size_t outgrown = hr_slab_outgrown(self, address);
   bool past_limit = sp < stack->limit + SIGNAL_FRAME && stack->high - sp < self->family->asked.span;
-  if (in_guard || past_limit) blame(self);
-  return in_guard || past_limit;
+  if (outgrown == 0 && hr_thread_is_shrunk(self) && (is_at_limit(stack, address) || past_limit)) {
+    outgrown = stack->high - stack->limit;
+  }
+  if (outgrown != 0) blame(self, outgrown);
+  return outgrown != 0;
 }
 
 void hr_overflow_page_opened(uintptr_t address) {
   if ((uintptr_t)__builtin_frame_address(0) - address > THROWING_DISTANCE) return;
-  hr_thread *self = shrunk_self();
-  if (self != NULL && address >= self->stack.low && address < self->stack.limit + RUNTIME_GUARD) {
-    blame(self);
+  hr_thread *self = governed_self();
+  if (self != NULL && hr_thread_is_shrunk(self) && is_at_limit(&self->stack, address)) {
+    blame(self, self->stack.high - self->stack.limit);
   }
 }

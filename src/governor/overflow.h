@@ -16,7 +16,7 @@ bool hr_thread_is_shrunk(const hr_thread *thread);
 bool hr_overflow_is_mended(uintptr_t address);
 
 // The thread has faulted at `address`, with its stack pointer at `sp`. Returns whether that was an
-// overflow of a shrunk stack.
+// overflow of a shrunk stack, or of the signal stack that came with it.
 bool hr_overflow_faulted(uintptr_t address, uintptr_t sp);
 
 // Its runtime has opened the page at `address`, as ART does with its own guard to throw an error.

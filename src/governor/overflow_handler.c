@@ -9,6 +9,7 @@
 #include "governor/backoff.h"
 #include "governor/overflow.h"
 #include "governor/overflow_context.h"
+#include "governor/overflow_stack.h"
 #include "os/sys.h"
 
 typedef void handler(int, siginfo_t *, void *);
@@ -135,6 +136,7 @@ void hr_overflow_handlers_install(void) {
   static int layers;
   if (atomic_exchange(&busy, true)) return;
   if (layers == 0) {
+    hr_signal_stacks_survey_handlers();
     for (size_t index = 0; index < sizeof signals; index++) install(index, 0);
     layers = 1;
   } else if (layers < LAYERS && install(0, layers)) {

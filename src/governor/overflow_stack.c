@@ -2,25 +2,14 @@
 
 #if !defined(__ANDROID__)
 #include <errno.h>
-#include <sys/mman.h>
 
+#include "governor/builtin_rules.h"
 #include "governor/overflow_context.h"
+#include "governor/overflow_slab.h"
 #include "governor/overflow_wait.h"
-#include "governor/pressure.h"
 #include "governor/state.h"
-#include "os/pages.h"
 #include "os/sys.h"
 #include "os/task.h"
-
-// A slab is 128K with its guard, the size of the holes that trims leave. A handler that outgrows
-// its slot runs on into the idle ones below.
-#define SLOT_SIZE (15 * HR_KB)
-enum { SLOTS = 8, ALL_TAKEN = (1 << SLOTS) - 1, MOST_HINTS = 4096 };
-
-typedef struct hr_signal_slab {
-  char slots[SLOTS][SLOT_SIZE];
-  unsigned taken; // a bit for each slot
-} slab;
 
 // Only its owner can set a thread's signal stack, so it is sent this, which nothing else minds.
 #define NUDGE SIGURG
@@ -28,76 +17,30 @@ typedef struct hr_signal_slab {
 #define NAP (HR_MILLISECOND / 50)
 enum { MOST_NAPS = 4 };
 
-static slab *open_slab; // the next slot comes from here
-static uintptr_t packed_from;
+static atomic_bool surveyed;
+static atomic_bool share_is_too_small; // for a handler of the program's
 
-static size_t slab_size(void) { return hr_page_size() + hr_page_up(sizeof(slab)); }
-
-// Left to itself the kernel would put it just under the oldest trimmed stack, which could then not
-// regrow. In a space that is really full it has to be under some stack, so slabs are packed under
-// the lowest, which is usually the youngest.
-static uintptr_t reserve_out_of_the_way(void) {
-  static size_t slabs;
-  size_t size = slab_size();
-  uintptr_t far = hr_page_down((uintptr_t)&slabs / 2) + slabs++ % MOST_HINTS * size;
-  if (hr_pages_reserve_at(far, size)) return far;
-  if (packed_from > size && hr_pages_reserve_at(packed_from - size, size))
-    return packed_from -= size;
-  packed_from = 0;
-  return hr_pages_reserve(size);
-}
-
-static slab *map_slab(void) {
-  uintptr_t start = reserve_out_of_the_way(), usable = start + hr_page_size();
-  if (start == 0) return NULL;
-  if (hr_pages_protect(usable, hr_page_up(sizeof(slab)), PROT_READ | PROT_WRITE)) {
-    return (slab *)usable;
-  }
-  hr_pages_unmap(start, slab_size());
-  return NULL;
-}
-
-static void unmap_slab(slab *empty) {
-  uintptr_t start = (uintptr_t)empty - hr_page_size();
-  hr_pages_unmap(start, slab_size());
-  hr_pressure_relax(start + slab_size());
-}
-
+// A share that has become too small is exchanged, or just taken away if addresses are short.
 static bool allot(hr_thread *thread) {
-  if (thread->watch.slot != 0) return true;
-  if (open_slab == NULL || open_slab->taken == ALL_TAKEN) open_slab = map_slab();
-  if (open_slab == NULL) return false;
-  uint8_t slot = SLOTS - 1;
-  while (open_slab->taken >> slot & 1) slot--;
-  open_slab->taken |= 1U << slot;
-  thread->watch.slab = open_slab;
-  thread->watch.slot = slot + 1;
+  if (!share_is_too_small) return hr_slab_share(thread);
+  bool has_share = hr_slab_is_shared(thread);
+  return (has_share && hr_governor.pressure) || hr_slab_whole(thread) || has_share;
+}
+
+// Turns the signal stack that a thread has into the one that it should have.
+static bool revise(const hr_thread *self, stack_t *stack) {
+  if (stack->ss_size != 0 && !hr_slab_is_share(self, stack->ss_sp)) return false;
+  bool none = share_is_too_small && hr_slab_is_shared(self);
+  *stack = none ? (stack_t){.ss_flags = SS_DISABLE} : hr_slab_stack(self);
   return true;
-}
-
-void hr_signal_stack_free(hr_thread *thread) {
-  if (thread->watch.slot == 0) return;
-  slab *owner = thread->watch.slab;
-  owner->taken &= ~(1U << (thread->watch.slot - 1));
-  thread->watch.slot = 0;
-  if (open_slab == NULL || open_slab->taken == ALL_TAKEN) open_slab = owner;
-  // One is kept for the next thread of a fixed size.
-  if (owner->taken != 0 || (owner == open_slab && !thread->resized)) return;
-  if (owner == open_slab) open_slab = NULL;
-  unmap_slab(owner);
-}
-
-static stack_t stack_of(const hr_thread *thread) {
-  return (stack_t){.ss_sp = thread->watch.slab->slots[thread->watch.slot - 1],
-                   .ss_size = SLOT_SIZE};
 }
 
 void hr_signal_stack_take(hr_thread *self) {
   self->watch.wanted = false;
   if (self->watch.armed || hr_thread_runtime(self) != NULL || !allot(self)) return;
-  stack_t ours = stack_of(self), before = {.ss_flags = SS_DISABLE};
-  self->watch.armed = hr_syscall(SYS_sigaltstack, &ours, &before) == 0;
-  if (!(before.ss_flags & SS_DISABLE)) hr_syscall(SYS_sigaltstack, &before, NULL);
+  stack_t stack = {0};
+  self->watch.armed = hr_syscall(SYS_sigaltstack, NULL, &stack) == 0 &&
+                      (!revise(self, &stack) || hr_syscall(SYS_sigaltstack, &stack, NULL) == 0);
   // A fault that is blocked kills at once, and no handler sees it.
   uint64_t faults = UINT64_C(1) << (SIGSEGV - 1);
   hr_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &faults, NULL, sizeof faults);
@@ -110,7 +53,7 @@ static void on_nudge(int signal, siginfo_t *info, void *interrupted) {
   hr_thread *self = hr_thread_self();
   if (self == NULL || self->watch.slot == 0 || self->watch.armed) return;
   self->watch.armed = true;
-  if (context->uc_stack.ss_size == 0) context->uc_stack = stack_of(self);
+  revise(self, &context->uc_stack);
   // A wait with a time limit is not restarted after a handler, so the rest of it is done here.
   if ((long)HR_CONTEXT_RESULT(context) == -EINTR) {
     HR_CONTEXT_RESULT(context) =
@@ -144,14 +87,12 @@ static void await_return(const hr_thread *thread, uint64_t deadline) {
   }
 }
 
-void hr_signal_stacks_hand_out(void) {
-  bool may_nudge = claim_nudge();
-  if (!hr_try_enter(HR_SECOND)) return;
+static void hand_out(bool may_nudge, uint64_t patience) {
   uintptr_t lowest = UINTPTR_MAX;
   for (hr_thread *thread = NULL; (thread = hr_thread_next(thread)) != NULL;) {
     if (thread->watch.wanted && thread->stack.low < lowest) lowest = thread->stack.low;
   }
-  if (packed_from == 0 && lowest != UINTPTR_MAX) packed_from = lowest;
+  if (lowest != UINTPTR_MAX) hr_slabs_pack_below(lowest);
   for (hr_thread *thread = NULL; (thread = hr_thread_next(thread)) != NULL;) {
     if (!thread->watch.wanted) continue;
     thread->watch.wanted = false;
@@ -161,11 +102,57 @@ void hr_signal_stacks_hand_out(void) {
       nudge(thread);
     }
   }
-  uint64_t deadline = hr_sys_now() + PATIENCE;
+  uint64_t deadline = hr_sys_now() + patience;
   for (hr_thread *thread = NULL; (thread = hr_thread_next(thread)) != NULL;) {
     if (thread->watch.wanted) await_return(thread, deadline);
     thread->watch.wanted = false;
   }
+}
+
+void hr_signal_stacks_hand_out(void) {
+  bool may_nudge = claim_nudge();
+  if (!hr_try_enter(HR_SECOND)) return;
+  hand_out(may_nudge, PATIENCE);
   hr_leave();
+}
+
+static void recall_shares(void) {
+  if (!hr_try_enter(HR_SECOND)) return;
+  bool any = false;
+  for (hr_thread *thread = NULL; (thread = hr_thread_next(thread)) != NULL;) {
+    if (!hr_thread_alive(thread) || !hr_slab_is_shared(thread)) continue;
+    thread->watch.armed = false;
+    any = thread->watch.wanted = true;
+  }
+  hr_leave();
+  bool may_nudge = any && claim_nudge();
+  if (!any || !hr_try_enter(HR_SECOND)) return;
+  hand_out(may_nudge, HR_SECOND);
+  hr_leave();
+}
+
+static bool may_outgrow_share(const struct sigaction *action) {
+  if (!(action->sa_flags & SA_ONSTACK) || action->sa_handler == SIG_DFL ||
+      action->sa_handler == SIG_IGN) {
+    return false;
+  }
+  uintptr_t handler = (uintptr_t)action->sa_handler;
+  return !hr_object_holds_both(handler, (uintptr_t)on_nudge) &&
+         !hr_builtin_handler_is_shallow(handler);
+}
+
+void hr_signal_stacks_note_handler(const struct sigaction *action) {
+  if (!surveyed || share_is_too_small || action == NULL) return;
+  int saved_errno = errno;
+  if (may_outgrow_share(action) && !atomic_exchange(&share_is_too_small, true)) recall_shares();
+  errno = saved_errno;
+}
+
+void hr_signal_stacks_survey_handlers(void) {
+  surveyed = true;
+  struct sigaction action;
+  for (int signal = 1; signal < NSIG; signal++) {
+    if (sigaction(signal, NULL, &action) == 0) hr_signal_stacks_note_handler(&action);
+  }
 }
 #endif

@@ -10,6 +10,7 @@
 #include "governor/options.h"
 #include "governor/overflow.h"
 #include "governor/overflow_handler.h"
+#include "governor/overflow_slab.h"
 #include "governor/overflow_stack.h"
 #include "governor/profile.h"
 #include "governor/state.h"
@@ -153,4 +154,4 @@ void hr_learn_watch_trimmed(void) {
   errno = saved_errno;
 }
 
-void hr_learn_released(hr_thread *thread) { hr_signal_stack_free(thread); }
+void hr_learn_released(hr_thread *thread) { hr_slab_leave(thread); }

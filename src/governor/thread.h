@@ -18,7 +18,7 @@ typedef enum {
   HR_THREAD_ORPHAN, // belongs to the parent of a fork
 } hr_thread_state;
 
-// For high_water.c and overflow_stack.c.
+// For high_water.c and the signal stacks.
 typedef struct {
   union {
     uintptr_t top;               // of a stack that is not ours, as estimated at its start

@@ -184,7 +184,9 @@ void *HR_WRAPPER(valloc, size_t size) {
   void *block = HR_NEXT(valloc)(size);
   return block != NULL ? block : rescue_one(HR_NEXT(valloc), size);
 }
+#endif
 
+#if defined(__GLIBC__) && defined(HR_PRELOAD)
 void *HR_WRAPPER(pvalloc, size_t size) {
   void *block = HR_NEXT(pvalloc)(size);
   return block != NULL ? block : rescue_one(HR_NEXT(pvalloc), size);

@@ -1,8 +1,9 @@
-// The wrapper that sees ART throw a StackOverflowError.
+// The wrappers that overflow detection needs.
 #include <sys/mman.h>
 
 #include "art/art.h"
 #include "governor/overflow.h"
+#include "governor/overflow_stack.h"
 #include "hook/wrappers.h"
 
 // Whichever check found the overflow, ART opens its guard page to build the error.
@@ -13,3 +14,12 @@ int HR_WRAPPER(mprotect, void *start, size_t size, int access) {
   }
   return result;
 }
+
+#if !defined(__ANDROID__)
+int HR_WRAPPER(sigaction, int signal, const struct sigaction *action, struct sigaction *old) {
+  hr_signal_stacks_note_handler(action);
+  int result = HR_NEXT(sigaction)(signal, action, old);
+  if (result == 0) hr_signal_stacks_note_handler(action); // the survey may have come in between
+  return result;
+}
+#endif

@@ -207,7 +207,7 @@ static void *signals_routine(void *unused) {
     handlers += sigaction(signal, NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
                 action.sa_handler != SIG_IGN;
   }
-  printf("signal_stack=%d\nhandlers=%d\n", !(stack.ss_flags & SS_DISABLE), handlers);
+  printf("signal_stack_kb=%zu\nhandlers=%d\n", stack.ss_size / KB, handlers);
   return unused;
 }
 
@@ -270,6 +270,44 @@ static void trimmed(void) {
   printf("mappings=%d\ndisturbed=%d\n", rescued, disturbed);
   sem_post(&may_dive);
   for (int i = 0; i < WAITERS; i++) pthread_join(threads[i], NULL);
+}
+
+// A crowd whose members all run a handler at once. It asks for a signal stack, though the program
+// gives none, and checks that nothing else writes to the `value` KB that it uses.
+static crowd poked;
+static size_t handler_kb;
+static _Atomic size_t in_handler, spoiled;
+
+static void use_workspace(int signal) {
+  volatile uintptr_t workspace[handler_kb * KB / sizeof(uintptr_t)];
+  size_t words = sizeof workspace / sizeof *workspace, bad = 0;
+  for (size_t i = words; i-- > 0;) workspace[i] = (uintptr_t)workspace + (size_t)signal;
+  for (in_handler++; in_handler < WAITERS;) usleep(1000);
+  for (size_t i = 0; i < words; i++) bad += workspace[i] != (uintptr_t)workspace + (size_t)signal;
+  spoiled += bad;
+  sem_post(&arrived);
+}
+
+static void onstack(void) {
+  handler_kb = number();
+  struct sigaction action = {.sa_handler = use_workspace, .sa_flags = SA_ONSTACK | SA_RESTART};
+  CHECK(sigaction(SIGUSR1, &action, NULL) == 0);
+}
+
+static void gather(void) {
+  CHECK(crowd_add(&poked, WAITERS, just_park) == WAITERS);
+  usleep(20000);
+}
+
+static void squeeze(void) {
+  CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){mapped_bytes() + MB, RLIM_INFINITY}) == 0);
+  for (int i = 0; i < 16; i++) CHECK(reserve(256 * KB) != NULL);
+}
+
+static void poke(void) {
+  for (size_t i = 0; i < WAITERS; i++) CHECK(pthread_kill(poked.threads[i], SIGUSR1) == 0);
+  for (size_t i = 0; i < WAITERS; i++) await(&arrived);
+  printf("spoiled=%zu\n", spoiled);
 }
 
 static void storm(void) {
@@ -350,7 +388,8 @@ static const struct {
              STEP(nap),      STEP(leap),     STEP(wild),       STEP(caught),  STEP(catcher),
              STEP(reporter), STEP(mender),   STEP(block),      STEP(signals), STEP(trimmed),
              STEP(storm),    STEP(regrow),   STEP(undumpable), STEP(swapped), STEP(enabled),
-             STEP(save),     STEP(scribble), STEP(terminate),  STEP(abort),   STEP(namesakes)};
+             STEP(save),     STEP(scribble), STEP(terminate),  STEP(abort),   STEP(namesakes),
+             STEP(onstack),  STEP(gather),   STEP(squeeze),    STEP(poke)};
 
 int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);

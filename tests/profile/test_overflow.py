@@ -135,6 +135,25 @@ class Native(ProfileTest):
         for bits in BITS:
             self.native("mender", "wild", "wild", options=FIXED, bits=bits, check=True)
 
+    def test_handler_that_asks_for_a_signal_stack_has_room(self):
+        cases = {"trimmed": (["onstack=60", "gather", "squeeze"], ()),
+                 "set after the trim": (["gather", "squeeze", "onstack=60"], ()),
+                 "fixed": (["onstack=60", "gather"], FIXED),
+                 "set after the start": (["gather", "onstack=60"], FIXED)}
+        for bits, case in self.each(itertools.product(BITS, cases)):
+            with self.subTest(bits=bits, case=case):
+                steps, options = cases[case]
+                result = self.native(*steps, "poke", options=options, bits=bits, check=True)
+                self.assertEqual(fields(result)["spoiled"], 0)
+
+    def test_handler_that_outgrows_the_signal_stack_dies_once(self):
+        for steps in self.each([("onstack=150", "gather"), ("gather", "onstack=150")]):
+            first, _ = self.assert_learns(*steps, "poke")
+            self.assertRegex(first.stderr, "1040K to 9.K")
+
+    def test_signal_stack_is_small_without_such_a_handler(self):
+        self.assertEqual(fields(self.native("signals", options=FIXED))["signal_stack_kb"], 15)
+
     def test_one_shot_handler_has_the_threads_stack_and_one_shot(self):
         for bits in self.each(BITS):
             result = self.native("mender=once", "wild", "other", "wild", options=FIXED, bits=bits)
