@@ -203,8 +203,9 @@ static void freeing_ends_pressure(void) {
   for (int i = 0; i < 100; i++) CHECK((blocks[i] = malloc(400 * KB)) != NULL);
   CHECK(stats().pressure && room_below(watched) < FULL);
   for (int i = 0; i < 100; i++) free(blocks[i]);
-  // In a space that is really full, signal stacks have to stand under a few of them.
-  size_t blocked = sizeof(long) == 4 ? 4 : 0;
+  // In a space that is really full, signal stacks have to stand under a few of them: 14 slabs,
+  // four to a hole where the kernel's choice of holes allows.
+  size_t blocked = sizeof(long) == 4 ? 7 : 0;
   CHECK(!stats().pressure && stats().shrunk_threads <= blocked && room_below(watched) > FULL);
 }
 
