@@ -156,8 +156,9 @@ static const char *examine(void *env, size_t unused) {
   mutex = (hr_mutex_calls){
       (hr_mutex_call *)hr_heap_lookup("_ZN3art5Mutex13ExclusiveLockEPNS_6ThreadE"),
       (hr_mutex_call *)hr_heap_lookup("_ZN3art5Mutex15ExclusiveUnlockEPNS_6ThreadE"),
-      ((void **)env)[1], // what follows a JNIEnv's function table
+      (void *)hr_java_thread_of((uintptr_t)env),
   };
+  if (mutex.thread == NULL) return HR_HEAP_UNVERIFIED;
   hr_object_at(hr_heap_lookup("_ZN3art6MemMap7SetSizeEj"), &mapper);
   hr_heap_allocated = heap.allocated;
   size_t spare = measure().bytes, wanted = hr_heap_bytes_above(hr_options.heap_limit);

@@ -6,8 +6,7 @@
 #include <stdio.h>
 
 #include "art/jni_table.h"
-
-enum { JNI_VERSION = 0x10006 };
+#include "os/pages.h"
 
 static void *_Atomic java_vm;
 
@@ -31,13 +30,34 @@ void *hr_java_env(void) {
                                                                                              : NULL;
 }
 
+void *hr_java_attach(const char *name, void *group, bool as_daemon) {
+  struct {
+    int32_t version;
+    const char *name;
+    void *group;
+  } arguments = {HR_JNI_VERSION, name, group};
+  void *vm = java_vm, *env = NULL;
+  int function = as_daemon ? ATTACH_AS_DAEMON : ATTACH;
+  return HR_JNI(vm, function, int32_t, void **, void *)(vm, &env, &arguments) == 0 ? env : NULL;
+}
+
+void hr_java_detach(void) {
+  void *vm = java_vm;
+  HR_JNI(vm, DETACH, int32_t)(vm);
+}
+
+uintptr_t hr_java_thread_of(uintptr_t env) {
+  uintptr_t words[2];
+  return hr_pages_read(words, env, sizeof words) ? words[1] : 0;
+}
+
 static void *unless_thrown(void *env, void *result) {
   if (!HR_JNI(env, EXCEPTION_CHECK, uint8_t)(env)) return result;
   HR_JNI(env, EXCEPTION_CLEAR, void)(env);
   return NULL;
 }
 
-static void *find_class(void *env, const char *name) {
+void *hr_java_class(void *env, const char *name) {
   return unless_thrown(env, HR_JNI(env, FIND_CLASS, void *, const char *)(env, name));
 }
 
@@ -49,24 +69,38 @@ static void *find_method(void *env, int getter, void *class, const char *name,
 }
 
 void *hr_java_method(void *env, const char *class_name, const char *name, const char *signature) {
-  return find_method(env, GET_METHOD_ID, find_class(env, class_name), name, signature);
+  return find_method(env, GET_METHOD_ID, hr_java_class(env, class_name), name, signature);
+}
+
+void *hr_java_invoke(void *env, int function, void *target, void *method) {
+  if (target == NULL || method == NULL) return NULL;
+  return unless_thrown(
+      env, HR_JNI(env, function, void *, void *, void *, void *)(env, target, method, NULL));
 }
 
 void *hr_java_call(void *env, void *object, const char *class_name, const char *name,
                    const char *signature) {
-  void *class = find_class(env, class_name);
+  void *class = hr_java_class(env, class_name);
   void *method =
       find_method(env, object ? GET_METHOD_ID : GET_STATIC_METHOD_ID, class, name, signature);
-  if (method == NULL) return NULL;
-  int caller = object ? CALL_OBJECT_METHOD_A : CALL_STATIC_OBJECT_METHOD_A;
-  return unless_thrown(env, HR_JNI(env, caller, void *, void *, void *, void *)(
-                                env, object ? object : class, method, NULL));
+  return object ? hr_java_invoke(env, CALL_OBJECT_METHOD_A, object, method)
+                : hr_java_invoke(env, CALL_STATIC_OBJECT_METHOD_A, class, method);
+}
+
+bool hr_java_text(void *env, void *string, char *text, size_t size) {
+  if (string == NULL) return false;
+  void *chars = unless_thrown(
+      env, HR_JNI(env, GET_STRING_UTF_CHARS, void *, void *, void *)(env, string, NULL));
+  if (chars == NULL) return false;
+  snprintf(text, size, "%s", (const char *)chars);
+  HR_JNI(env, RELEASE_STRING_UTF_CHARS, void, void *, void *)(env, string, chars);
+  return true;
 }
 
 static void *get_name_method(void *env) {
   static void *_Atomic method;
   if (method != NULL) return method;
-  void *class = find_class(env, "java/lang/Thread");
+  void *class = hr_java_class(env, "java/lang/Thread");
   method = find_method(env, GET_METHOD_ID, class, "getName", "()Ljava/lang/String;");
   HR_JNI(env, DELETE_LOCAL_REF, void, void *)(env, class);
   return method;
@@ -76,22 +110,8 @@ void hr_java_thread_name(void *peer, char *name, size_t size) {
   name[0] = '\0';
   void *env = hr_java_env();
   if (peer == NULL || env == NULL || HR_JNI(env, EXCEPTION_CHECK, uint8_t)(env)) return;
-  void *method = get_name_method(env), *string = NULL;
-  if (method != NULL) {
-    string =
-        HR_JNI(env, CALL_OBJECT_METHOD_A, void *, void *, void *, void *)(env, peer, method, NULL);
-  }
-  if (HR_JNI(env, EXCEPTION_CHECK,
-             uint8_t)(env)) { // the creator may be at the end of its own stack
-    HR_JNI(env, EXCEPTION_CLEAR, void)(env);
-    return;
-  }
-  if (string == NULL) return;
-  const char *text =
-      HR_JNI(env, GET_STRING_UTF_CHARS, const char *, void *, void *)(env, string, NULL);
-  if (text != NULL) {
-    snprintf(name, size, "%s", text);
-    HR_JNI(env, RELEASE_STRING_UTF_CHARS, void, void *, const char *)(env, string, text);
-  }
+  // It may throw: the creator may be at the end of its own stack.
+  void *string = hr_java_invoke(env, CALL_OBJECT_METHOD_A, peer, get_name_method(env));
+  hr_java_text(env, string, name, size);
   HR_JNI(env, DELETE_LOCAL_REF, void, void *)(env, string);
 }

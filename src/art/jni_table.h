@@ -1,7 +1,14 @@
 // Places in JNI's function tables, which its specification fixes. The library has no jni.h.
 #pragma once
 
-enum { DESTROY_VM = 3, DETACH = 5, GET_ENV = 6, ATTACH_AS_DAEMON = 7, VM_FUNCTIONS = 8 };
+enum {
+  DESTROY_VM = 3,
+  ATTACH = 4,
+  DETACH = 5,
+  GET_ENV = 6,
+  ATTACH_AS_DAEMON = 7,
+  VM_FUNCTIONS = 8
+};
 enum {
   FIND_CLASS = 6,
   EXCEPTION_CLEAR = 17,
@@ -23,5 +30,9 @@ enum {
   EXCEPTION_CHECK = 228,
 };
 
-#define JNI(object, index, result, ...) \
+enum { HR_JNI_VERSION = 0x10006 };
+
+// The function at a place in the table of a JavaVM or a JNIEnv, given its result and other
+// parameters.
+#define HR_JNI(object, index, result, ...) \
   ((result(*)(void *, ##__VA_ARGS__))(*(void ***)(object))[index])

@@ -8,22 +8,14 @@
 #include "art/thread_layout.h"
 #include "os/pages.h"
 
-enum { ATTACH_CURRENT_THREAD = 4, DETACH_CURRENT_THREAD = 5 }; // places in the JavaVM's table
-
-static void *witness(void *vm) {
-  struct {
-    int32_t version;
-    const char *name;
-    void *group;
-  } arguments = {HR_JNI_VERSION, "headroom-probe", NULL};
-  void *env = NULL, *words[2] = {NULL, NULL};
-  if (HR_JNI(vm, ATTACH_CURRENT_THREAD, int32_t, void **, void *)(vm, &env, &arguments) != 0) {
-    return NULL;
-  }
-  hr_pages_read(words, (uintptr_t)env, sizeof words);
-  hr_art_layout_learn(words[1]); // what follows a JNIEnv's function table is its art::Thread
-  HR_JNI(vm, DETACH_CURRENT_THREAD, int32_t)(vm);
-  return vm;
+// Returns NULL if it could not attach.
+static void *witness(void *unused) {
+  (void)unused;
+  void *env = hr_java_attach("headroom-probe", NULL, false);
+  if (env == NULL) return NULL;
+  hr_art_layout_learn((void *)hr_java_thread_of((uintptr_t)env));
+  hr_java_detach();
+  return env;
 }
 
 static bool run_witnesses(void) {
@@ -34,7 +26,7 @@ static bool run_witnesses(void) {
   pthread_attr_init(&attributes);
   for (; started < WITNESSES; started++) {
     pthread_attr_setstacksize(&attributes, (256 + 128 * started) * HR_KB);
-    if (pthread_create(&threads[started], &attributes, witness, hr_java_vm()) != 0) break;
+    if (pthread_create(&threads[started], &attributes, witness, NULL) != 0) break;
   }
   pthread_attr_destroy(&attributes);
   for (void *result = NULL; started > 0; attached += result != NULL) {

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "art/java.h"
 #include "os/lock.h"
 #include "os/pages.h"
 #include "os/say.h"
@@ -37,12 +38,6 @@ static bool is_running(const uintptr_t *words, const thread_layout *at) {
   return words[at->begin - 2] != 0 && words[at->begin - 1] == 0 && words[at->env] != 0;
 }
 
-// The word after a JNIEnv's function table is its art::Thread.
-static bool is_env_of(uintptr_t env, const void *thread) {
-  uintptr_t words[2];
-  return hr_pages_read(words, env, sizeof words) && words[1] == (uintptr_t)thread;
-}
-
 // Returns why there is no single match, or NULL.
 static const char *search(void *thread, hr_bounds bounds, thread_layout *found) {
   uintptr_t words[WORDS];
@@ -57,7 +52,8 @@ static const char *search(void *thread, hr_bounds bounds, thread_layout *found) 
   }
   for (size_t i = 0; begins == 1 && i < found->begin - 2; i++) {
     if (words[i] == stack_begin(bounds) + OVERFLOW_RESERVE) found->end = i, ends++;
-    if (i + ENV_TO_BEGIN >= found->begin && is_env_of(words[i], thread)) found->env = i, envs++;
+    if (i + ENV_TO_BEGIN >= found->begin && hr_java_thread_of(words[i]) == (uintptr_t)thread)
+      found->env = i, envs++;
   }
   if (begins > 1 || ends > 1 || envs > 1) return "its stack fields match in more than one place";
   return begins && ends && envs && is_running(words, found) ? NULL : "its thread layout is unknown";

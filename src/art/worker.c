@@ -42,14 +42,9 @@ static void assign(hr_job *next, size_t argument) {
 }
 
 void *hr_worker_main(void *group) {
-  struct {
-    int32_t version;
-    const char *name;
-    void *group;
-  } arguments = {HR_JNI_VERSION, "headroom-heap", group};
-  void *vm = hr_java_vm(), *env = NULL;
   job_result = no_thread;
-  if (HR_JNI(vm, ATTACH_AS_DAEMON, int32_t, void **, void *)(vm, &env, &arguments) == 0) {
+  void *env = hr_java_attach("headroom-heap", group, true);
+  if (env != NULL) {
     job_result = job(env, 0);
     for (bool serving = job_result == NULL; serving;) {
       become(IDLE);
@@ -57,7 +52,7 @@ void *hr_worker_main(void *group) {
       serving = state == BUSY;
       if (serving) job_result = job(env, job_argument);
     }
-    HR_JNI(vm, DETACH, int32_t)(vm);
+    hr_java_detach();
   }
   become(GONE);
   return NULL;
