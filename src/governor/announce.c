@@ -7,6 +7,7 @@
 #include "governor/events.h"
 #include "governor/options.h"
 #include "governor/size.h"
+#include "governor/stack_rung.h"
 #include "governor/state.h"
 #include "governor/thread.h"
 #include "os/say.h"
@@ -42,13 +43,11 @@ void hr_announce_rescue(const hr_request *request, hr_line *line) {
 }
 
 static void say_what_would_be_done(const hr_request *request, hr_line *line) {
-  const hr_family *largest = NULL;
-  uint64_t bytes = 0;
-  for (const hr_family *family = NULL; (family = hr_family_next_largest(family)) != NULL;) {
-    size_t excess = family->policy.span - hr_family_floor(family);
-    bytes += (uint64_t)family->members * excess;
-    if (largest == NULL && excess != 0) largest = family;
+  const hr_family *largest = hr_family_next_largest(NULL);
+  while (largest != NULL && hr_family_floor(largest) == largest->policy.span) {
+    largest = hr_family_next_largest(largest);
   }
+  uint64_t bytes = hr_stacks_capacity();
   if (largest == NULL || bytes + request->shortage.space.room < request->bytes) return;
   if (!first_time(request->cause)) return;
   COMPOSE(line,

@@ -8,20 +8,14 @@
 #include "governor/state.h"
 #include "os/pages.h"
 
-// The same option, in a copy of hr_options.
-static hr_option within(hr_option_values *values, const hr_option *option) {
-  hr_option copy = *option;
-  copy.value = (char *)values + ((char *)option->value - (char *)&hr_options);
-  return copy;
-}
-
 static bool read_setting(hr_option_values *values, hr_setting setting, char *problem, size_t size) {
   const hr_option *option = hr_option_find(setting.name);
   if (option == NULL) {
     snprintf(problem, size, "there is no option '%s'", setting.name);
     return false;
   }
-  hr_option copy = within(values, option);
+  hr_option copy = *option;
+  copy.value = hr_option_within(option, values);
   if (hr_option_set(&copy, setting.value)) return true;
   char forms[HR_OPTION_FORMS_SIZE];
   hr_option_forms(option, forms);

@@ -50,9 +50,13 @@ const hr_option hr_option_table[] = {
     {.name = NULL},
 };
 
+void *hr_option_within(const hr_option *option, hr_option_values *values) {
+  return (char *)values + ((char *)option->value - (char *)&hr_options);
+}
+
 void hr_options_set_defaults(hr_option_values *values) {
   for (const hr_option *option = hr_option_table; option->name != NULL; option++) {
-    char *value = (char *)values + ((char *)option->value - (char *)&hr_options);
+    void *value = hr_option_within(option, values);
     if (option->kind == HR_OPTION_SIZE) *(_Atomic size_t *)value = option->initial;
     if (option->kind == HR_OPTION_SWITCH) *(_Atomic bool *)value = option->initial;
   }

@@ -49,6 +49,9 @@ enum { HR_OPTION_VARIABLE_SIZE = 48, HR_OPTION_FORMS_SIZE = 240 };
 // Ends with a row that has no name.
 extern const hr_option hr_option_table[];
 
+// Where an option's value lies in a copy of hr_options.
+void *hr_option_within(const hr_option *option, hr_option_values *values);
+
 // Gives each option its default, in values that are all zeroes.
 void hr_options_set_defaults(hr_option_values *values);
 
