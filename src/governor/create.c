@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "governor/dead_stacks.h"
 #include "governor/early.h"
 #include "governor/events.h"
 #include "governor/fork.h"

@@ -1,7 +1,7 @@
 #include "governor/fork.h"
 
 #include "governor/creator.h"
-#include "governor/lifecycle.h"
+#include "governor/dead_stacks.h"
 #include "governor/reserve.h"
 #include "governor/resize.h"
 #include "governor/state.h"
@@ -14,6 +14,34 @@ static void before_fork(void) { hr_forks_under_way++; }
 static void in_parent(void) { hr_forks_under_way--; }
 
 bool hr_fork_watch(void) { return pthread_atfork(before_fork, in_parent, hr_fork_notice) == 0; }
+
+// Every thread but `self` is gone.
+static void orphan_others(hr_thread *self) {
+  hr_dead_stacks_forget();
+  for (hr_thread *thread = NULL; (thread = hr_thread_next(thread)) != NULL;) {
+    hr_family *family = thread->family;
+    thread->family = NULL;
+    thread->creating = false;
+    if (thread == self) {
+      thread->tid = (int)hr_syscall(SYS_gettid);
+      hr_thread_set_family(thread, family);
+      if (hr_thread_alive(thread)) {
+        hr_thread_count(thread);
+        continue;
+      }
+      family->unjoined += !thread->detached;
+    } else if (thread->stack.high == 0) {
+      hr_thread_delete(thread);
+      continue;
+    } else {
+      thread->state = HR_THREAD_ORPHAN;
+      thread->resized = true;
+      thread->detached = thread->detached || thread->joined || !thread->indexed;
+      thread->joined = false;
+    }
+    hr_settle(thread);
+  }
+}
 
 void hr_fork_notice(void) {
   int pid = (int)hr_syscall(SYS_getpid);
@@ -37,6 +65,6 @@ void hr_fork_notice(void) {
   hr_being_trimmed = NULL;
   bool pressure = hr_governor.pressure;
   hr_governor.pressure = false; // so that nothing regrows while the counts are incomplete
-  hr_threads_orphan(self);
+  orphan_others(self);
   hr_governor.pressure = pressure;
 }

@@ -1,7 +1,6 @@
-// A governed thread from its start to the release of its stack.
+// A governed thread from its start to its exit, and its join or detach.
 //
-// A stack is released only when pthread_create has returned and the thread has either been joined,
-// or is detached and no longer known to the kernel.
+// These take the lock themselves.
 #pragma once
 
 #include <pthread.h>
@@ -9,8 +8,6 @@
 #include <stddef.h>
 
 #include "governor/thread.h"
-
-// The functions in this group take the lock themselves.
 
 // The creator calls one of these.
 void hr_thread_created(hr_thread *thread, pthread_t handle);
@@ -31,16 +28,5 @@ hr_ticket hr_thread_ticket(pthread_t handle);
 void hr_thread_joined(hr_ticket ticket);
 void hr_thread_detached(hr_ticket ticket);
 
-// The rest need the lock held.
-
-// The ticket's thread, or NULL if it has been released.
+// With the lock held: the ticket's thread, or NULL if it has been released.
 hr_thread *hr_ticket_thread(hr_ticket ticket);
-// Releases the stacks of detached threads that are gone, with a bounded number of misses.
-void hr_reap_some(void);
-// Unmaps all stack that no thread can use. Returns the bytes freed.
-size_t hr_release_unused_stacks(void);
-// The same for threads that were never joined or were lost in a fork, whose stacks a program might
-// still read. It does nothing unless they add up to `least` bytes.
-size_t hr_release_lost_stacks(uint64_t least);
-// In the child of a fork, after hr_threads_rebuild(): every thread but `self` is gone.
-void hr_threads_orphan(hr_thread *self);

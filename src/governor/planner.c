@@ -3,9 +3,9 @@
 #include <errno.h>
 
 #include "governor/announce.h"
+#include "governor/dead_stacks.h"
 #include "governor/events.h"
 #include "governor/large.h"
-#include "governor/lifecycle.h"
 #include "governor/options.h"
 #include "governor/profile_hooks.h"
 #include "governor/reserve.h"
@@ -103,9 +103,7 @@ static bool worth_waiting(const hr_request *request) {
          hr_stacks_retry_busy();
 }
 
-static void wait_unlocked(hr_request *request) {
-  hr_sleep(HR_MILLISECOND << request->waits++);
-}
+static void wait_unlocked(hr_request *request) { hr_sleep(HR_MILLISECOND << request->waits++); }
 
 // What the large rungs give is gone for good, so busy threads get their chance first, unless the
 // request is larger than a stack.

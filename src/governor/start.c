@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "governor/board.h"
+#include "governor/dead_stacks.h"
 #include "governor/fork.h"
 #include "governor/lifecycle.h"
 #include "governor/options.h"
