@@ -17,7 +17,7 @@ PAGES_OF = {"run": ["run", "heap", "profile", "inspect"], "threads": ["inspect"]
 HEADLINES = [("ART 10 holds {}.", "ART 10, `--no-heap`", "Headroom"),
              ("holds {} threads", "`python3` under .*", "Headroom"),
              ("where it held {}.", "`python3` under .*", "Baseline"),
-             ("up to {} MB more", "Headroom", "ART 10"),
+             ("gives {} MB more", "Headroom", "ART 10"),
              ("{} the time on ART", "Start and join, ART 10", "Ratio"),
              ("{} on glibc", "Create and join, 64-bit glibc", "Ratio"),
              ("`malloc` {}.", "`free` and `malloc` .*", "Ratio")]

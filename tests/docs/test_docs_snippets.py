@@ -99,7 +99,7 @@ class Installed(Stage):
         self.assert_governed(OWN_HOOKS % function)
 
 
-class Systemd(Stage):
+class Servers(Stage):
     @covers("docs/install.md", "[Service]")
     def test_the_unit(self, unit):
         """systemd checks it. No manager runs here, so its command is then run by hand."""
@@ -114,6 +114,18 @@ class Systemd(Stage):
         result = self.shell(service["Service"]["ExecStart"].replace("%S", str(state.parent)))
         self.assertEqual((result.stdout, result.stderr), ("parsed\n", ""))
         self.assertIn("parser-#", self.shell(f"headroom advise {state}/*").stdout)
+
+    @covers("docs/install.md", "headroom advise", "--stack-size")
+    def test_strict_overcommit(self, measure, remedy):
+        """Under `ulimit -d`, which charges stacks in the same way and needs no root."""
+        self.add_app()
+        tight = {"-d": 4096}
+        refused = self.shell("headroom run -- ./app", limits=tight, check=False)
+        self.assertNotEqual(refused.returncode, 0)
+        self.assertIn("commit limit", refused.stderr)
+        self.assertIn(re.search(r"--rule '[^']*'", remedy)[0], self.shell(measure).stdout)
+        result = self.shell(remedy, limits=tight)
+        self.assertEqual((result.stdout, result.stderr), ("parsed\n", ""))
 
 
 class Android(Stage):
