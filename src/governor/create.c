@@ -98,7 +98,7 @@ static bool try_stack(hr_thread *thread, const hr_request *request) {
   hr_family *family = thread->family;
   size_t span = request->bytes, guard = hr_family_guard(family, span);
   size_t spare = request->attempts == 0 ? spare_for(family, span) : 0;
-  if (!hr_stack_get(&thread->stack, span, guard, spare)) return false;
+  if (!hr_stack_get(&thread->stack, span, guard, spare, family->asked.of_runtime)) return false;
   thread->born_span = span;
   thread->told_guard = hr_thread_guard_to_tell(thread, span);
   if (span < family->policy.span) {

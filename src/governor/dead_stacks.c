@@ -43,7 +43,7 @@ void hr_release(hr_thread *thread) {
       (stack.high != 0 && limit_is_near())) {
     hr_stack_unmap(&stack);
   } else {
-    hr_stack_recycle(&stack, thread->told);
+    hr_stack_recycle(&stack, thread->shown, thread->family->asked.of_runtime);
   }
   hr_thread_delete(thread);
   hr_learn_released(thread);

@@ -75,13 +75,13 @@ bool hr_thread_tell_bounds(pthread_t handle, uintptr_t caller, hr_bounds *bounds
   hr_thread *thread = hr_thread_find(handle);
   bool ours = thread != NULL && thread->stack.high != 0;
   if (ours) {
+    bool runtime_itself = !thread->told && thread == hr_thread_self() && hr_thread_runtime(thread);
     if (hr_thread_alive(thread)) {
-      bool runtime_itself =
-          hr_thread_runtime(thread) && !thread->told && thread == hr_thread_self();
       thread->pinned |= !runtime_itself && !(rule_may_unpin && thread->family->policy.insisted);
       if (thread->pinned) hr_list_remove(&thread->link);
     }
     thread->told = true;
+    thread->shown |= !runtime_itself;
     *bounds = hr_thread_bounds(thread);
   }
   hr_leave();

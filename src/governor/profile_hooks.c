@@ -131,8 +131,9 @@ bool hr_learn_thread_ending(hr_thread *self) {
   int saved_errno = errno;
   hr_enter();
   bool may_save = can_save(self), has_mark = self->family->use.peak != 0;
+  bool always_faults = hr_thread_runtime(self) != NULL; // ART discards its stack as it starts
   hr_leave();
-  bool touched = !has_mark || hr_high_water_has_faulted();
+  bool touched = !has_mark || always_faults || hr_high_water_has_faulted();
   if (touched && hr_high_water_end(self)) unsaved = true;
   if ((unsaved || hr_backoff_has_news()) && may_save) hr_learn_save_if_due();
   errno = saved_errno;

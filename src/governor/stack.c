@@ -14,8 +14,13 @@
 #define POOL_BYTES (HR_LIBC_STACK_CACHE > 0 ? HR_LIBC_STACK_CACHE : 4 * HR_MB + 256 * HR_KB)
 enum { POOL_STACKS = 16 };
 
+typedef struct {
+  hr_stack stack;
+  bool of_runtime;
+} pooled;
+
 static struct {
-  hr_stack stacks[POOL_STACKS]; // the oldest first
+  pooled stacks[POOL_STACKS]; // the oldest first
   size_t count, bytes;
 } pool;
 
@@ -44,17 +49,18 @@ void hr_stack_allow_execution(void) {
 static size_t extent(const hr_stack *stack) { return stack->spare + hr_stack_span(stack); }
 
 static hr_stack take_from_pool(size_t index) {
-  hr_stack stack = pool.stacks[index];
+  hr_stack stack = pool.stacks[index].stack;
   pool.count--;
   pool.bytes -= extent(&stack);
-  memmove(&pool.stacks[index], &pool.stacks[index + 1], (pool.count - index) * sizeof stack);
+  memmove(&pool.stacks[index], &pool.stacks[index + 1], (pool.count - index) * sizeof(pooled));
   return stack;
 }
 
-bool hr_stack_get(hr_stack *stack, size_t span, size_t guard, size_t spare) {
+bool hr_stack_get(hr_stack *stack, size_t span, size_t guard, size_t spare, bool of_runtime) {
   for (size_t i = pool.count; i-- > 0;) {
-    const hr_stack *dead = &pool.stacks[i];
-    if (hr_stack_span(dead) == span && dead->limit - dead->low == guard && dead->spare == spare) {
+    const hr_stack *dead = &pool.stacks[i].stack;
+    if (hr_stack_span(dead) == span && dead->limit - dead->low == guard && dead->spare == spare &&
+        pool.stacks[i].of_runtime == of_runtime) {
       *stack = take_from_pool(i);
       return true;
     }
@@ -83,7 +89,7 @@ static void unmap_oldest(void) {
   hr_stack_unmap(&oldest);
 }
 
-void hr_stack_recycle(hr_stack *stack, bool reprotect) {
+void hr_stack_recycle(hr_stack *stack, bool reprotect, bool of_runtime) {
   if (stack->high == 0 || extent(stack) > POOL_BYTES ||
       (reprotect && !hr_pages_protect(stack->limit, stack->high - stack->limit, usable_access))) {
     hr_stack_unmap(stack);
@@ -93,7 +99,7 @@ void hr_stack_recycle(hr_stack *stack, bool reprotect) {
   memset((void *)(stack->high - 4 * HR_KB), 0, 4 * HR_KB);
 #endif
   while (pool.count == POOL_STACKS || pool.bytes + extent(stack) > POOL_BYTES) unmap_oldest();
-  pool.stacks[pool.count++] = *stack;
+  pool.stacks[pool.count++] = (pooled){*stack, of_runtime};
   pool.bytes += extent(stack);
   *stack = (hr_stack){0};
 }

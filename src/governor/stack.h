@@ -25,10 +25,11 @@ size_t hr_stack_span_for(size_t usable);
 int hr_stack_access(void);
 void hr_stack_allow_execution(void);
 
-// Takes a stack from the pool, or maps one.
-bool hr_stack_get(hr_stack *stack, size_t span, size_t guard, size_t spare);
-// Puts a dead stack in the pool. `reprotect` says that some of its pages may have been protected.
-void hr_stack_recycle(hr_stack *stack, bool reprotect);
+// Takes a stack from the pool, or maps one. A runtime's threads reuse only each other's, since its
+// own guard page is left protected for the next.
+bool hr_stack_get(hr_stack *stack, size_t span, size_t guard, size_t spare, bool of_runtime);
+// Puts a dead stack in the pool. `reprotect` says that any of its pages may have been protected.
+void hr_stack_recycle(hr_stack *stack, bool reprotect, bool of_runtime);
 void hr_stack_unmap(hr_stack *stack);
 
 // Each returns the bytes that it freed.

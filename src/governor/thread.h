@@ -63,6 +63,7 @@ typedef struct hr_thread {
   bool named;
   bool ending;  // its key's destructor has run once
   bool told;    // it has read its bounds, and may have protected pages by them
+  bool shown;   // the same, of any code but its runtime at its start
   bool pinned;  // those bounds must stay true
   bool resized; // its stack is not fit for the pool
 } hr_thread;

@@ -30,8 +30,8 @@ static hr_thread *start_thread(void) {
   hr_thread *thread = hr_thread_new();
   hr_thread_set_family(thread, family);
   thread->born_span = family->level;
-  assert_true(
-      hr_stack_get(&thread->stack, family->level, hr_family_guard(family, family->level), 0));
+  assert_true(hr_stack_get(&thread->stack, family->level, hr_family_guard(family, family->level), 0,
+                           false));
   thread->resized = family->level < family->policy.span;
   hr_thread_count(thread);
   ((unsigned char *)thread->stack.high)[-1] = MARK;
@@ -129,6 +129,16 @@ static void a_span_is_the_least_that_leaves_what_is_needed(void **state) {
   }
 }
 
+static void a_runtimes_stack_is_reused_by_its_threads_alone(void **state) {
+  (void)state;
+  hr_stack first, native, second;
+  assert_true(hr_stack_get(&first, HR_MB, 4 * HR_KB, 0, true));
+  uintptr_t high = first.high;
+  hr_stack_recycle(&first, false, true);
+  assert_true(hr_stack_get(&native, HR_MB, 4 * HR_KB, 0, false) && native.high != high);
+  assert_true(hr_stack_get(&second, HR_MB, 4 * HR_KB, 0, true) && second.high == high);
+}
+
 static void a_record_is_small(void **state) {
   (void)state;
   assert_true(sizeof(hr_thread) < 256);
@@ -138,6 +148,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(books_agree_with_the_kernel),
       cmocka_unit_test(a_span_is_the_least_that_leaves_what_is_needed),
+      cmocka_unit_test(a_runtimes_stack_is_reused_by_its_threads_alone),
       cmocka_unit_test(a_record_is_small),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
