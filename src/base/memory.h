@@ -28,6 +28,9 @@ void *hr_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 #define HR_APPEND(list) \
   (HR_PUSH(list, (__typeof__(*(list).items)){0}), &(list).items[(list).count - 1])
 
+// -1, 0 or 1, for qsort and its kin.
+#define HR_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 // For the macros: `items`, with room for one more than `count`. A capacity is a power of two.
 void *hr_list_grow(void *items, size_t *capacity, size_t size) __attribute__((returns_nonnull));
 static inline void *hr_list_room(void *items, size_t count, size_t *capacity, size_t size) {

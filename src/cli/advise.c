@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "cli/cli.h"
 
 enum { MOST_FAMILIES = 100000, MOST_LINE = 4096, MOST_BYTES = 1 << 30 };
@@ -18,9 +19,8 @@ static const char help[] =
     "Merges profiles and prints, for each family of threads, its peak stack use, a safe size and\n"
     "what that saves; then rules to paste, and the next step of a gradual rollout.\n"
     "\n"
-    "`headroom run --profile FILE -- COMMAND` writes a profile. A file may hold several, one "
-    "after\n"
-    "another, and - is standard input.\n"
+    "`headroom run --profile FILE -- COMMAND` writes a profile. A file may hold several,\n"
+    "one after another, and - is standard input.\n"
     "\n"
     "  --json  print one JSON object\n";
 
@@ -38,11 +38,9 @@ static const char *add_family(hr_fleet *fleet, const hr_fact *fact) {
     return NULL;
   }
   if (++fleet->family_count > MOST_FAMILIES) return "there are over 100,000 families";
-  hr_fact *copy = malloc(sizeof *copy);
-  if (copy != NULL && tsearch(memcpy(copy, fact, sizeof *copy), &fleet->families, by_subject))
-    return NULL;
-  free(copy);
-  return "out of memory";
+  hr_fact *copy = memcpy(hr_zeroed(1, sizeof *copy), fact, sizeof *copy);
+  hr_required(tsearch(copy, &fleet->families, by_subject));
+  return NULL;
 }
 
 static const char *add_fact(hr_fleet *fleet, const hr_fact *fact, bool *backed_off) {
@@ -108,11 +106,10 @@ static int advise(hr_fleet *fleet, char **paths, bool json) {
   for (; *paths != NULL; paths++) {
     if (!read_file(fleet, *paths)) return HR_EXIT_USAGE;
   }
-  hr_advice advice;
-  bool planned = hr_advice_plan(fleet, &advice);
-  if (planned) (json ? hr_advice_print_json : hr_advice_print_text)(&advice);
-  hr_advice_free(&advice);
-  return planned ? 0 : hr_cli_error("out of memory");
+  hr_advice advice = hr_advice_plan(fleet);
+  (json ? hr_advice_print_json : hr_advice_print_text)(&advice);
+  free(advice.rows);
+  return 0;
 }
 
 int hr_cli_advise(int argc, char **argv) {

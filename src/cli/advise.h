@@ -48,9 +48,8 @@ typedef struct {
   hr_advice_step step;
 } hr_advice;
 
-// False if memory runs out. Either way hr_advice_free() must follow.
-bool hr_advice_plan(const hr_fleet *fleet, hr_advice *advice);
-void hr_advice_free(hr_advice *advice);
+// `fleet` must outlive the result. Free its rows.
+hr_advice hr_advice_plan(const hr_fleet *fleet);
 
 void hr_advice_print_text(const hr_advice *advice);
 void hr_advice_print_json(const hr_advice *advice);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "cli/advise.h"
 #include "governor/size.h"
 
@@ -97,8 +98,7 @@ static int by_saving(const void *first, const void *second) {
   return by_pattern(a, b);
 }
 
-// The last rule that matches wins, so libraries come before names and small sizes before large
-// ones.
+// The last rule that matches wins, so libraries come before names, and small sizes first.
 static int by_precedence(const void *first, const void *second) {
   const hr_advice_row *a = *(const hr_advice_row *const *)first,
                       *b = *(const hr_advice_row *const *)second;
@@ -126,21 +126,17 @@ static hr_advice_step next_step(const hr_advice *advice) {
   return advice->count == 0 ? HR_STEP_MEASURE : HR_STEP_DONE;
 }
 
-bool hr_advice_plan(const hr_fleet *fleet, hr_advice *advice) {
-  *advice =
-      (hr_advice){.fleet = fleet, .rows = calloc(fleet->family_count + 1, sizeof *advice->rows)};
-  if (advice->rows == NULL) return false;
-  twalk_r(fleet->families, add_row, advice);
-  join_same_patterns(advice);
-  twalk_r(fleet->families, cover_libraries, advice);
-  for (size_t i = 0; i < advice->count; i++) judge(&advice->rows[i]);
-  qsort(advice->rows, advice->count, sizeof *advice->rows, by_saving);
-  choose_rules(advice, HR_ADVICE_OVERFLOWED);
-  choose_rules(advice, HR_ADVICE_SHRINK);
-  qsort(advice->rules, advice->rule_count, sizeof(void *), by_precedence);
-  advice->step = next_step(advice);
-  advice->heap_floor_mb = (uint32_t)((hr_fact_heap_floor(&fleet->heap) + (1 << 20) - 1) >> 20);
-  return true;
+hr_advice hr_advice_plan(const hr_fleet *fleet) {
+  hr_advice advice = {.fleet = fleet, .rows = hr_zeroed(fleet->family_count, sizeof *advice.rows)};
+  twalk_r(fleet->families, add_row, &advice);
+  join_same_patterns(&advice);
+  twalk_r(fleet->families, cover_libraries, &advice);
+  for (size_t i = 0; i < advice.count; i++) judge(&advice.rows[i]);
+  qsort(advice.rows, advice.count, sizeof *advice.rows, by_saving);
+  choose_rules(&advice, HR_ADVICE_OVERFLOWED);
+  choose_rules(&advice, HR_ADVICE_SHRINK);
+  qsort(advice.rules, advice.rule_count, sizeof(void *), by_precedence);
+  advice.step = next_step(&advice);
+  advice.heap_floor_mb = (uint32_t)((hr_fact_heap_floor(&fleet->heap) + (1 << 20) - 1) >> 20);
+  return advice;
 }
-
-void hr_advice_free(hr_advice *advice) { free(advice->rows); }

@@ -8,20 +8,19 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/utf16.h"
 #include "cli/cli.h"
 #include "dex/load.h"
 #include "dex/mapping.h"
 #include "dex/wording.h"
-#include "explain/streams.h"
 
 enum { EXIT_HAS_ERRORS = 1, CARRY_ON = -1 };
 
 static const char help[] =
     "Usage: headroom dexcheck [options] HOST [PLUGIN...]\n"
     "\n"
-    "Finds classes that a host and its plugins or patches both define, and the calls for which "
-    "ART\n"
-    "then aborts with \"Inlined method resolution crossed dex file boundary\".\n"
+    "Finds classes that a host and its plugins or patches both define, and the calls for which\n"
+    "ART then aborts with \"Inlined method resolution crossed dex file boundary\".\n"
     "Each file is an APK, AAB, JAR, ZIP or dex file.\n"
     "\n"
     "  --order parent-first    the host's class wins, and plugins do not see each other\n"

@@ -4,31 +4,23 @@
 #include <string.h>
 
 #include "cli/dexcheck.h"
-#include "cli/terminal.h"
+#include "cli/print_line.h"
 #include "dex/names.h"
 #include "dex/wording.h"
 
 enum { ERROR_EXAMPLES = 3, OTHER_EXAMPLES = 1 };
 
-// Prints a line that has users' text in it, and frees it.
-static void put_line(char *line) {
-  hr_terminal_put(stdout, line);
-  putchar('\n');
-  free(line);
-}
-#define PRINT_LINE(...) put_line(hr_text_format(__VA_ARGS__))
-
 static const char *classes(size_t count) { return count == 1 ? "class" : "classes"; }
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 
 static void print_artifact(const struct hr_artifact *artifact, bool is_host) {
-  PRINT_LINE("%-7s %s: %zu %s and %zu method%s in %zu dex file%s", is_host ? "Host" : "Plugin",
-             artifact->path, artifact->class_count, classes(artifact->class_count),
-             artifact->method_count, plural(artifact->method_count), artifact->parts.count,
-             plural(artifact->parts.count));
+  HR_PRINT_LINE(
+      stdout, "%-7s %s: %zu %s and %zu method%s in %zu dex file%s", is_host ? "Host" : "Plugin",
+      artifact->path, artifact->class_count, classes(artifact->class_count), artifact->method_count,
+      plural(artifact->method_count), artifact->parts.count, plural(artifact->parts.count));
   for (size_t i = 0; i < artifact->skipped.count; i++) {
-    PRINT_LINE("        left out, as ART does not load it from there: %s",
-               artifact->skipped.items[i]);
+    HR_PRINT_LINE(stdout, "        left out, as ART does not load it from there: %s",
+                  artifact->skipped.items[i]);
   }
 }
 
@@ -43,8 +35,8 @@ static void print_heading(const struct hr_dex_group *group) {
   char *where = first == second ? hr_text_format("more than once in %s", first->path)
                                 : hr_text_format("in both %s and %s", first->path, second->path);
   putchar('\n');
-  PRINT_LINE("%s: %s: %zu %s %s", hr_level_name(group->level), subject, group->class_count,
-             classes(group->class_count), where);
+  HR_PRINT_LINE(stdout, "%s: %s: %zu %s %s", hr_level_name(group->level), subject,
+                group->class_count, classes(group->class_count), where);
   free(subject);
   free(where);
 }
@@ -54,12 +46,12 @@ static void print_example(const struct hr_dex_item *item) {
   if (item->finding->kind == HR_KIND_MULTIDEX) {
     char *first = hr_class_location(item->finding->winner);
     char *later = hr_class_location(item->finding->shadowed);
-    PRINT_LINE("      %s, in %s and %s%s%s", item->class_name, first, later, *detail ? ": " : "",
-               detail);
+    HR_PRINT_LINE(stdout, "      %s, in %s and %s%s%s", item->class_name, first, later,
+                  *detail ? ": " : "", detail);
     free(first);
     free(later);
   } else {
-    PRINT_LINE("      %s%s%s", item->class_name, *detail ? ": " : "", detail);
+    HR_PRINT_LINE(stdout, "      %s%s%s", item->class_name, *detail ? ": " : "", detail);
   }
   free(detail);
 }
@@ -68,8 +60,8 @@ static void print_example(const struct hr_dex_item *item) {
 static void print_section(const struct hr_dex_item *items, size_t count, bool lists_all) {
   const struct hr_dex_finding *worst = items->finding;
   enum hr_level level = hr_level_of(worst->kind);
-  PRINT_LINE("    %s, %zu %s: %s", hr_level_name(level), count, classes(count),
-             hr_kind_text(worst->kind)->title);
+  HR_PRINT_LINE(stdout, "    %s, %zu %s: %s", hr_level_name(level), count, classes(count),
+                hr_kind_text(worst->kind)->title);
   size_t shown = lists_all ? count : level == HR_LEVEL_ERROR ? ERROR_EXAMPLES : OTHER_EXAMPLES;
   for (size_t i = 0; i < count; i++) {
     if (i < shown) print_example(&items[i]);
@@ -78,7 +70,7 @@ static void print_section(const struct hr_dex_item *items, size_t count, bool li
   }
   if (count > shown) printf("      and %zu more\n", count - shown);
   char *versions = hr_finding_versions(worst);
-  PRINT_LINE("      %s", versions);
+  HR_PRINT_LINE(stdout, "      %s", versions);
   free(versions);
 }
 
@@ -91,7 +83,7 @@ static void print_order(const struct hr_dex_finding *finding) {
   if (hr_level_of(finding->kind) == HR_LEVEL_INFO) {
     printf("  With %s:\n", order);
   } else {
-    PRINT_LINE("  With %s, %s wins:", order, finding->winner->artifact->path);
+    HR_PRINT_LINE(stdout, "  With %s, %s wins:", order, finding->winner->artifact->path);
   }
 }
 

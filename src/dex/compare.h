@@ -1,7 +1,7 @@
 // How two definitions of one class differ.
 #pragma once
 
-#include "dex/artifact.h"
+#include "dex/lineage.h"
 
 enum hr_difference { HR_IDENTICAL, HR_BODIES_DIFFER, HR_WINNER_LACKS_MEMBER };
 

@@ -1,7 +1,7 @@
 // Where a virtual or interface call lands, for a receiver of a known class.
 #pragma once
 
-#include "dex/artifact.h"
+#include "dex/lineage.h"
 
 // The method that runs for that signature on the first class of `receiver`, or NULL if no artifact
 // has it.

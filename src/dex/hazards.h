@@ -1,15 +1,13 @@
 // Searches an artifact's code for the calls that go wrong once some of its classes are shadowed.
 #pragma once
 
-#include "dex/artifact.h"
 #include "dex/inlining.h"
+#include "dex/lineage.h"
 
 // What goes wrong when ART looks up an inlined frame, the worst last. All but the first two abort.
 enum hr_failure {
   HR_FAILS_NOT,
-  HR_FAILS_CONSTANT, // the inlined code's strings and classes are looked up in the winner's dex
-                     // file
-
+  HR_FAILS_CONSTANT, // the inlined code's strings and classes are looked up in the winner's file
   HR_FAILS_UNOPENED, // no class has been loaded from the dex file that the method was inlined from
   HR_FAILS_CROSSED,  // the method is found in another dex file
   HR_FAILS_MISSING,  // the winner has no such method, or its class is not found

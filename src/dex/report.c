@@ -6,8 +6,6 @@
 #include "dex/names.h"
 #include "dex/wording.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 const struct hr_artifact *hr_earlier_artifact(const struct hr_dex_finding *finding) {
   const struct hr_artifact *a = finding->shadowed->artifact, *b = finding->winner->artifact;
   return a < b ? a : b;
@@ -20,30 +18,30 @@ const struct hr_artifact *hr_later_artifact(const struct hr_dex_finding *finding
 
 // Colliding short names make one group, whatever their packages: they have one cause.
 static int compare_groups_of(const struct hr_dex_item *a, const struct hr_dex_item *b) {
-  int order = COMPARE(hr_earlier_artifact(a->finding), hr_earlier_artifact(b->finding));
-  if (order == 0) order = COMPARE(hr_later_artifact(a->finding), hr_later_artifact(b->finding));
-  if (order == 0) order = COMPARE(a->finding->is_name_collision, b->finding->is_name_collision);
+  int order = HR_COMPARE(hr_earlier_artifact(a->finding), hr_earlier_artifact(b->finding));
+  if (order == 0) order = HR_COMPARE(hr_later_artifact(a->finding), hr_later_artifact(b->finding));
+  if (order == 0) order = HR_COMPARE(a->finding->is_name_collision, b->finding->is_name_collision);
   if (order != 0 || a->finding->is_name_collision) return order;
   size_t shorter = a->library_length < b->library_length ? a->library_length : b->library_length;
   order = memcmp(a->class_name, b->class_name, shorter);
-  return order ? order : COMPARE(a->library_length, b->library_length);
+  return order ? order : HR_COMPARE(a->library_length, b->library_length);
 }
 
 static int compare_items(const void *left, const void *right) {
   const struct hr_dex_item *a = left, *b = right;
   const struct hr_evidence *first = &a->finding->evidence, *second = &b->finding->evidence;
   int order = compare_groups_of(a, b);
-  if (order == 0) order = COMPARE(a->finding->orders, b->finding->orders);
-  if (order == 0) order = COMPARE(a->finding->kind, b->finding->kind);
-  if (order == 0) order = COMPARE(first->since, second->since);
-  if (order == 0) order = COMPARE(first->route, second->route);
+  if (order == 0) order = HR_COMPARE(a->finding->orders, b->finding->orders);
+  if (order == 0) order = HR_COMPARE(a->finding->kind, b->finding->kind);
+  if (order == 0) order = HR_COMPARE(first->since, second->since);
+  if (order == 0) order = HR_COMPARE(first->route, second->route);
   if (order == 0) order = strcmp(a->class_name, b->class_name);
-  return order ? order : COMPARE(a->finding, b->finding);
+  return order ? order : HR_COMPARE(a->finding, b->finding);
 }
 
 static int compare_groups(const void *left, const void *right) {
   const struct hr_dex_group *a = left, *b = right;
-  return a->level != b->level ? COMPARE(a->level, b->level) : COMPARE(a->items, b->items);
+  return a->level != b->level ? HR_COMPARE(a->level, b->level) : HR_COMPARE(a->items, b->items);
 }
 
 // The length of the longest package, of up to `limit` characters, that holds both classes.

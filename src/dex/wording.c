@@ -89,29 +89,24 @@ const char *hr_finding_fix(const struct hr_dex_finding *finding) {
   if (finding->is_name_collision) {
     return "Shrink each file into a package of its own: -repackageclasses 'PLUGIN.internal' in the "
            "plugin's R8 rules. For a patch, use -applymapping with the host's mapping. Hold what "
-           "the "
-           "files share with -keep.";
+           "the files share with -keep.";
   }
   switch (finding->kind) {
     case HR_KIND_EARLY_LOAD:
       return "Install the plugin before this call can run, or take the class out of the host with "
-             "a "
-             "compileOnly dependency.";
+             "a compileOnly dependency.";
     case HR_KIND_MULTIDEX:
       return "Exclude one of the two dependencies that bring the class, or make it compileOnly.";
     case HR_KIND_ISOLATED:
       return "None is needed unless the plugins exchange these objects. If they do, move the class "
-             "to "
-             "the host with a -keep rule, and make it compileOnly in both.";
+             "to the host with a -keep rule, and make it compileOnly in both.";
     default:
       if (finding->orders == HR_PARENT_FIRST) {
         return "Make the dependency compileOnly in the plugin, and -keep it in the host. If the "
-               "plugin "
-               "needs its own version, repackage that.";
+               "plugin needs its own version, repackage that.";
       }
       return "Ship one copy: make the dependency compileOnly on one side and -keep it on the "
-             "other, or "
-             "repackage it. A hot fix must also carry the classes that call it.";
+             "other, or repackage it. A hot fix must also carry the classes that call it.";
   }
 }
 

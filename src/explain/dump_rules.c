@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "explain/reader.h"
-#include "explain/report.h"
+#include "explain/report_text.h"
 
 // The parts of a dump that must end for it to be whole.
 enum {

@@ -1,4 +1,4 @@
-// Groups a process's messages into failures, decides each one's cause, and ranks them.
+// Groups a process's messages into failures, and decides each one's cause.
 #include "explain/finding.h"
 
 #include <stdlib.h>
@@ -7,10 +7,9 @@
 #include "explain/weigh.h"
 
 enum { USUAL_REPEATS = 3 }; // a runtime logs one failure as it throws, as it dies and in the dump
-enum { MOST_WAITS_QUOTED = 12, MOST_LOOKALIKES = 10 };
-enum { MOST_HELD = 1000 }; // findings, before those that will not be shown are dropped
+enum { MOST_WAITS_QUOTED = 12 };
 
-static void free_finding(hr_finding *finding) {
+void hr_finding_free(hr_finding *finding) {
   for (size_t i = 0; i < finding->evidence.count; i++) free(finding->evidence.items[i].meaning);
   for (size_t i = 0; i < finding->advice.count; i++) free(finding->advice.items[i]);
   free(finding->evidence.items);
@@ -37,7 +36,7 @@ static void add_evidence(hr_finding *finding, hr_quote quote, char *meaning) {
   *HR_APPEND(finding->evidence) = (hr_evidence){quote, meaning};
 }
 
-static void quote_sighting(hr_finding *finding, const hr_sighting *sighting) {
+void hr_finding_quote(hr_finding *finding, const hr_sighting *sighting) {
   const char *meaning = sighting->message->meaning;
   add_evidence(finding, sighting->quote,
                sighting->repeats <= USUAL_REPEATS
@@ -134,7 +133,7 @@ static void join_group(group *g, const hr_sighting *sighting) {
   for (size_t i = 0; i < finding->evidence.count; i++) { // another source may have said the same
     if (strstr(finding->evidence.items[i].meaning, message->meaning)) return;
   }
-  quote_sighting(finding, sighting);
+  hr_finding_quote(finding, sighting);
 }
 
 static void keep(hr_explanation *explanation, hr_finding finding, const hr_process *process) {
@@ -182,7 +181,7 @@ static void quote_shrinking(hr_finding *finding, const hr_process *process) {
     const hr_sighting *sighting = &process->sightings.items[i];
     if (!(sighting->message->risks & HR_ONLY(finding->cause))) continue;
     finding->shrunk = true;
-    quote_sighting(finding, sighting);
+    hr_finding_quote(finding, sighting);
   }
 }
 
@@ -208,7 +207,7 @@ static hr_faults explain_messages(hr_explanation *explanation, const hr_process 
     decide(&g->finding, &g->failure, g->causes, likely_cause(g),
            hr_fault_sole(g->firm_causes) != HR_FAULT_UNDECIDED);
     if (g->finding.cause == HR_FAULT_NONE) {
-      free_finding(&g->finding);
+      hr_finding_free(&g->finding);
       continue;
     }
     quote_shrinking(&g->finding, process);
@@ -218,7 +217,7 @@ static hr_faults explain_messages(hr_explanation *explanation, const hr_process 
   return covered;
 }
 
-static void explain_process(hr_explanation *explanation, const hr_process *process) {
+void hr_explain_process(hr_explanation *explanation, const hr_process *process) {
   hr_faults covered = explain_messages(explanation, process);
   if (process->dump.cycles > 0 && !(covered & HR_ONLY(HR_FAULT_DEADLOCK))) {
     keep(explanation,
@@ -237,100 +236,4 @@ static void explain_process(hr_explanation *explanation, const hr_process *proce
     quote_weight(&finding, &weight);
     keep(explanation, finding, process);
   }
-}
-
-static bool is_fatal(const hr_finding *finding) {
-  return finding->fatal || finding->cause == HR_FAULT_DEADLOCK;
-}
-
-static int clarity(const hr_finding *finding) {
-  return 2 * (finding->cause != HR_FAULT_UNDECIDED) + finding->failed;
-}
-
-// A death is what the reader asks about, however unclear its cause.
-static int rank(const hr_finding *finding) {
-  return is_fatal(finding) ? 8 + !finding->survived : 4 * !finding->survived + clarity(finding);
-}
-
-// Of two processes the later matters more; within one, the first failure causes the next.
-static int most_telling_first(const void *a, const void *b) {
-  const hr_finding *left = a, *right = b;
-  if (rank(left) != rank(right)) return rank(right) - rank(left);
-  if (left->process != right->process)
-    return left->process->last_seen > right->process->last_seen ? -1 : 1;
-  if (clarity(left) != clarity(right)) return clarity(right) - clarity(left);
-  return left->sequence < right->sequence ? -1 : 1;
-}
-
-static bool is_wanted(const hr_process *process, uint32_t pid) {
-  return !process->absorbed && (pid == 0 || process->pid == pid);
-}
-
-static hr_finding no_failure(const hr_record *record, uint32_t pid) {
-  hr_finding finding = {.cause = HR_FAULT_NONE, .certain = true};
-  size_t dumps = 0;
-  for (size_t i = 0; i < record->processes.count; i++) {
-    const hr_process *process = record->processes.items[i];
-    if (!is_wanted(process, pid)) continue;
-    if (process->partial) finding.partial = process->partial;
-    if (process->map || process->dump.total > 0) finding.process = dumps++ == 0 ? process : NULL;
-    for (size_t k = 0; k < process->sightings.count && finding.evidence.count < MOST_LOOKALIKES;
-         k++) {
-      quote_sighting(&finding, &process->sightings.items[k]);
-    }
-  }
-  if (finding.process) finding.runtime = finding.process->runtime;
-  if (dumps > 1) {
-    *HR_APPEND(finding.advice) = hr_text_format(
-        "The input has %s dumps. To see one's map and threads, choose it with --pid.",
-        hr_text_count(dumps).text);
-  }
-  return finding;
-}
-
-// A bugreport has one crash in its log, in a tombstone and in DropBox; jstack is run thrice.
-static bool repeats(const hr_finding *kept, size_t count, const hr_finding *finding) {
-  for (size_t i = 0; i < count; i++) {
-    if (strcmp(kept[i].verdict, finding->verdict) == 0) return true;
-  }
-  return false;
-}
-
-// Sorts the findings, words them, and keeps the first HR_MOST_FINDINGS that differ.
-static void keep_most_telling(hr_explanation *explanation) {
-  hr_finding *findings = explanation->findings.items;
-  qsort(findings, explanation->findings.count, sizeof *findings, most_telling_first);
-  size_t kept = 0;
-  for (size_t i = 0; i < explanation->findings.count; i++) {
-    if (findings[i].verdict == NULL) hr_finding_word(&findings[i]);
-    bool is_new = !repeats(findings, kept, &findings[i]);
-    if (is_new && kept < HR_MOST_FINDINGS) {
-      findings[kept++] = findings[i];
-    } else {
-      explanation->left_out += is_new;
-      free_finding(&findings[i]);
-    }
-  }
-  explanation->findings.count = kept;
-}
-
-hr_explanation hr_explain(const hr_record *record, uint32_t pid) {
-  hr_explanation explanation = {0};
-  for (size_t i = 0; i < record->processes.count; i++) {
-    const hr_process *process = record->processes.items[i];
-    if (is_wanted(process, pid)) explain_process(&explanation, process);
-    if (explanation.findings.count > MOST_HELD) keep_most_telling(&explanation);
-  }
-  if (explanation.findings.count == 0) *HR_APPEND(explanation.findings) = no_failure(record, pid);
-  keep_most_telling(&explanation);
-  for (size_t i = 0; i < explanation.findings.count; i++) {
-    hr_finding_advise(&explanation.findings.items[i]);
-  }
-  return explanation;
-}
-
-void hr_explanation_free(hr_explanation *explanation) {
-  for (size_t i = 0; i < explanation->findings.count; i++)
-    free_finding(&explanation->findings.items[i]);
-  free(explanation->findings.items);
 }

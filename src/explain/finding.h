@@ -54,6 +54,14 @@ typedef struct {
 hr_explanation hr_explain(const hr_record *record, uint32_t pid);
 void hr_explanation_free(hr_explanation *explanation);
 
-// Fills in the verdict's sentence, and all below the evidence.
+// The steps of hr_explain():
+
+// Adds a finding, with its cause and evidence, for each failure of the process.
+void hr_explain_process(hr_explanation *explanation, const hr_process *process);
+// Adds a message and its meaning to the evidence.
+void hr_finding_quote(hr_finding *finding, const hr_sighting *sighting);
+// Fills in the verdict's sentence.
 void hr_finding_word(hr_finding *finding);
+// Fills in all that is below the evidence.
 void hr_finding_advise(hr_finding *finding);
+void hr_finding_free(hr_finding *finding);

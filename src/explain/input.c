@@ -7,10 +7,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/utf16.h"
 #include "explain/reader.h"
-#include "explain/report.h"
-#include "explain/streams.h"
+#include "explain/report_text.h"
 #include "explain/tombstone.h"
+#include "explain/unzip.h"
 
 enum { BLOCK = 64 << 10, HEAD = 4096 };
 

@@ -53,8 +53,7 @@ hr_process *hr_record_add_dump(hr_record *record, hr_place place) {
 }
 
 static int by_pid(const void *a, const void *b) {
-  uint32_t left = ((const pid_entry *)a)->pid, right = ((const pid_entry *)b)->pid;
-  return (left > right) - (left < right);
+  return HR_COMPARE(((const pid_entry *)a)->pid, ((const pid_entry *)b)->pid);
 }
 
 static pid_entry *entry_of(hr_record *record, uint32_t pid) {

@@ -1,11 +1,9 @@
-// Headroom's own JSON reports, as docs/report.md describes them.
+// The fields of Headroom's own JSON reports, as docs/report.md describes them.
 #pragma once
+
+#include <jansson.h>
 
 #include "explain/record.h"
 
-// Whether one begins a line of `head`.
-bool hr_report_recognise(hr_text head);
-
-// Reads the last report of each run of them in `text`, as far as it goes, and blanks them out, so
-// that the text around them can be read as a log. On failure record->error says why.
-bool hr_report_take(hr_record *record, hr_place start, char *text, size_t length);
+// Adds the report that begins at `place` to the record, or refuses one of a later version.
+void hr_report_read(hr_record *record, hr_place place, const json_t *report, bool cut_off);

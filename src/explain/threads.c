@@ -11,8 +11,7 @@ typedef struct {
 } named_thread;
 
 static int by_key(const void *a, const void *b) {
-  uint64_t left = ((const hr_thread_key *)a)->key, right = ((const hr_thread_key *)b)->key;
-  return (left > right) - (left < right);
+  return HR_COMPARE(((const hr_thread_key *)a)->key, ((const hr_thread_key *)b)->key);
 }
 
 static int by_name(const void *a, const void *b) {
@@ -112,7 +111,7 @@ void hr_thread_dump_solve(hr_thread_dump *dump) {
   if (dump->threads.count == 0) return;
   dump->nodes = hr_zeroed(dump->threads.count, sizeof *dump->nodes);
   link_by_lock_and_id(dump);
-  link_by_name(dump, reported, reported_count);
+  if (reported_count > 0) link_by_name(dump, reported, reported_count);
   dump->cycles = hr_wait_graph_solve(dump->nodes, dump->threads.count);
 }
 

@@ -17,7 +17,8 @@ hr_python_test(test_explain_samples)
 set(seeds ${CMAKE_CURRENT_SOURCE_DIR}/seeds)
 file(GLOB explain CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src
   ${PROJECT_SOURCE_DIR}/src/explain/*.c ${PROJECT_SOURCE_DIR}/src/cli/explain/*.c)
-list(APPEND explain ${base} ${maps} inspect/family_name.c inspect/wait_graph.c cli/terminal.c)
+list(APPEND explain ${base} ${maps} base/utf16.c inspect/family_name.c inspect/wait_graph.c
+  cli/terminal.c)
 hr_fuzz_test(fuzz_maps SOURCES ${maps} SEEDS ${seeds}/maps)
 foreach(reader logs tombstone report)
   hr_fuzz_test(fuzz_${reader} SOURCES ${explain} PACKAGES jansson libzip SEEDS ${seeds}/${reader} RUNS 2000)

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "explain/fuzzing.h"
-#include "explain/report.h"
+#include "explain/report_text.h"
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   use_utf8();

@@ -152,7 +152,6 @@ void hr_page_draw_timeline(FILE *out, const hr_process *process) {
   }
   fputs(
       "</svg><figcaption>Time since Headroom started. Pressure is shaded, and each row's total is "
-      "on "
-      "the right.</figcaption></figure>\n",
+      "on the right.</figcaption></figure>\n",
       out);
 }

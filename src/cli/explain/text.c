@@ -1,29 +1,13 @@
 // An explanation, for the terminal.
-#include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
 #include "cli/explain/print.h"
-#include "cli/terminal.h"
+#include "cli/print_line.h"
 
 enum { MOST_ROWS = 10, MOST_QUOTED_BYTES = 320 };
 
-// Prints one line. Any part of it may be users' text.
-__attribute__((format(printf, 2, 3))) static void line(FILE *out, const char *format, ...) {
-  char *text = NULL;
-  va_list arguments;
-  va_start(arguments, format);
-  int length = vasprintf(&text, format, arguments);
-  va_end(arguments);
-  hr_required(length < 0 ? NULL : text);
-
-  hr_terminal_put(out, text);
-  fputc('\n', out);
-  free(text);
-}
-
 static void print_rest(FILE *out, size_t count) {
-  if (count > MOST_ROWS) line(out, "  and %s more", hr_text_count(count - MOST_ROWS).text);
+  if (count > MOST_ROWS) HR_PRINT_LINE(out, "  and %s more", hr_text_count(count - MOST_ROWS).text);
 }
 
 static void print_evidence(FILE *out, const hr_finding *finding) {
@@ -33,8 +17,8 @@ static void print_evidence(FILE *out, const hr_finding *finding) {
     const hr_evidence *evidence = &finding->evidence.items[i];
     char *place = hr_explain_place(evidence->quote.place);
     char *text = hr_text_copy(hr_text_of(evidence->quote.text), MOST_QUOTED_BYTES);
-    line(out, "  %s: %s", place, text);
-    if (evidence->meaning) line(out, "      %s", evidence->meaning);
+    HR_PRINT_LINE(out, "  %s: %s", place, text);
+    if (evidence->meaning) HR_PRINT_LINE(out, "      %s", evidence->meaning);
     free(place);
     free(text);
   }
@@ -42,10 +26,11 @@ static void print_evidence(FILE *out, const hr_finding *finding) {
 
 static void print_advice(FILE *out, const hr_finding *finding) {
   if (finding->advice.count > 0) fputs("\nWhat to do\n", out);
-  for (size_t i = 0; i < finding->advice.count; i++) line(out, "  - %s", finding->advice.items[i]);
+  for (size_t i = 0; i < finding->advice.count; i++)
+    HR_PRINT_LINE(out, "  - %s", finding->advice.items[i]);
   if (finding->help_reason == NULL) return;
   fputc('\n', out);
-  line(out, "%s %s", hr_explain_help_sentence(finding->help), finding->help_reason);
+  HR_PRINT_LINE(out, "%s %s", hr_explain_help_sentence(finding->help), finding->help_reason);
 }
 
 static void print_map(FILE *out, const hr_finding *finding) {
@@ -80,8 +65,8 @@ static void print_waits(FILE *out, const hr_thread_dump *dump, hr_wait_role role
     if (hr_thread_dump_role(dump, i) != role) continue;
     if (count == 0) fprintf(out, "\n%s\n", hr_explain_role_label(role));
     if (count++ >= MOST_ROWS) continue;
-    line(out, "  \"%s\" waits for \"%s\"", dump->threads.items[i].name,
-         hr_thread_dump_owner(dump, i)->name);
+    HR_PRINT_LINE(out, "  \"%s\" waits for \"%s\"", dump->threads.items[i].name,
+                  hr_thread_dump_owner(dump, i)->name);
   }
   print_rest(out, count);
 }
@@ -93,7 +78,7 @@ static void print_threads(FILE *out, const hr_thread_dump *dump) {
   fputc('\n', out);
   for (size_t i = 0; i < dump->families.count && i < MOST_ROWS; i++) {
     const hr_dumped_family *family = &dump->families.items[i];
-    line(out, "  %6s  %s", hr_text_count(family->threads).text, family->name);
+    HR_PRINT_LINE(out, "  %6s  %s", hr_text_count(family->threads).text, family->name);
   }
   print_rest(out, dump->families.count);
   for (hr_wait_role role = HR_ROLE_IN_CYCLE; role <= HR_ROLE_WAITING; role++)
@@ -105,18 +90,18 @@ static void print_timeline(FILE *out, const hr_process *process) {
   fputs(first > 0 ? "\nWhat Headroom did last\n" : "\nWhat Headroom did\n", out);
   for (const hr_moment *m = process->timeline.items + first; m < process->timeline.items + count;
        m++) {
-    line(out, "  %9.3f s  %-20s %10s%s%s", (double)m->milliseconds / 1000,
-         hr_explain_event_label(m->event), hr_text_size(m->bytes).text, m->family ? "  " : "",
-         m->family ? m->family : "");
+    HR_PRINT_LINE(out, "  %9.3f s  %-20s %10s%s%s", (double)m->milliseconds / 1000,
+                  hr_explain_event_label(m->event), hr_text_size(m->bytes).text,
+                  m->family ? "  " : "", m->family ? m->family : "");
   }
 }
 
 void hr_explain_print_text(FILE *out, const hr_explanation *explanation) {
   const hr_finding *finding = explanation->findings.items;
   const hr_process *process = finding->process;
-  line(out, "%s", finding->verdict);
+  HR_PRINT_LINE(out, "%s", finding->verdict);
   if (finding->partial)
-    line(out, "The input is partial: a dump in %s is cut off.", finding->partial);
+    HR_PRINT_LINE(out, "The input is partial: a dump in %s is cut off.", finding->partial);
   print_evidence(out, finding);
   print_advice(out, finding);
   if (process && process->map) print_map(out, finding);
@@ -129,7 +114,7 @@ void hr_explain_print_text(FILE *out, const hr_explanation *explanation) {
     const hr_finding *other = &explanation->findings.items[i];
     char *place =
         other->evidence.count > 0 ? hr_explain_place(other->evidence.items->quote.place) : NULL;
-    line(out, "  %s%s%s", place ? place : "", place ? ": " : "", other->verdict);
+    HR_PRINT_LINE(out, "  %s%s%s", place ? place : "", place ? ": " : "", other->verdict);
     free(place);
   }
   if (explanation->left_out > 0)
