@@ -159,7 +159,7 @@ static void read_logged_report(hr_reader *reader, const hr_captures *found, unsi
   (void)found, (void)unused;
   hr_text json = reader->line.body;
   char *copy = memcpy(hr_zeroed(json.length, 1), json.at, json.length);
-  hr_report_take(reader->record, reader->place, copy, json.length);
+  hr_report_take(reader->record, reader->place, copy, &json.length);
   free(copy);
 }
 

@@ -45,6 +45,15 @@ void hr_finding_quote(hr_finding *finding, const hr_sighting *sighting) {
                                     hr_text_count(sighting->repeats).text));
 }
 
+// Another log or dump of the process may have said the same.
+static void quote_once(hr_finding *finding, const hr_sighting *sighting) {
+  for (size_t i = 0; i < finding->evidence.count; i++) {
+    const char *meaning = finding->evidence.items[i].meaning;
+    if (meaning && strstr(meaning, sighting->message->meaning)) return;
+  }
+  hr_finding_quote(finding, sighting);
+}
+
 static void quote_weight(hr_finding *finding, const hr_weight *weight) {
   const hr_quote *last = weight->quotes[weight->quotes[1] != NULL];
   finding->at_ceiling |= weight->at_ceiling;
@@ -130,10 +139,7 @@ static void join_group(group *g, const hr_sighting *sighting) {
   if (message->runtime > finding->runtime) finding->runtime = message->runtime;
   finding->fatal |= sighting->fatal;
   finding->survived &= message->survived;
-  for (size_t i = 0; i < finding->evidence.count; i++) { // another source may have said the same
-    if (strstr(finding->evidence.items[i].meaning, message->meaning)) return;
-  }
-  hr_finding_quote(finding, sighting);
+  quote_once(finding, sighting);
 }
 
 static void keep(hr_explanation *explanation, hr_finding finding, const hr_process *process) {
@@ -156,12 +162,30 @@ static group *group_for(const hr_sighting *sighting, group *groups, size_t count
   return best;
 }
 
+// When messages other than hints told of a cause, or 0.
+typedef struct {
+  int64_t first, last;
+} period;
+
+static void find_periods(const hr_process *process, period periods[HR_FAULT_COUNT]) {
+  for (size_t i = 0; i < process->sightings.count; i++) {
+    const hr_sighting *sighting = &process->sightings.items[i];
+    int64_t seconds = sighting->quote.seconds;
+    if (sighting->message->is_hint || seconds == 0) continue;
+    for (hr_faults left = sighting->causes; left != 0; left &= left - 1) {
+      period *told = &periods[__builtin_ctz(left)];
+      if (told->first == 0 || seconds < told->first) told->first = seconds;
+      if (seconds > told->last) told->last = seconds;
+    }
+  }
+}
+
 // A hint from another moment must not narrow the causes of a real failure.
-static bool is_stray_hint(const hr_process *process, const hr_sighting *hint) {
-  for (size_t i = 0; hint->message->is_hint && i < process->sightings.count; i++) {
-    const hr_sighting *other = &process->sightings.items[i];
-    if (!other->message->is_hint && (other->causes & hint->causes) &&
-        hr_times_differ(other->quote.seconds, hint->quote.seconds, HR_SAME_MOMENT_SECONDS)) {
+static bool is_stray_hint(const hr_sighting *hint, const period periods[HR_FAULT_COUNT]) {
+  for (hr_faults left = hint->causes; hint->message->is_hint && left != 0; left &= left - 1) {
+    period told = periods[__builtin_ctz(left)];
+    if (hr_times_differ(told.first, hint->quote.seconds, HR_SAME_MOMENT_SECONDS) ||
+        hr_times_differ(told.last, hint->quote.seconds, HR_SAME_MOMENT_SECONDS)) {
       return true;
     }
   }
@@ -181,7 +205,7 @@ static void quote_shrinking(hr_finding *finding, const hr_process *process) {
     const hr_sighting *sighting = &process->sightings.items[i];
     if (!(sighting->message->risks & HR_ONLY(finding->cause))) continue;
     finding->shrunk = true;
-    hr_finding_quote(finding, sighting);
+    quote_once(finding, sighting);
   }
 }
 
@@ -189,9 +213,11 @@ static void quote_shrinking(hr_finding *finding, const hr_process *process) {
 static hr_faults explain_messages(hr_explanation *explanation, const hr_process *process) {
   group groups[HR_FAULT_COUNT] = {0}; // their causes are disjoint, so there are no more
   size_t count = 0;
+  period periods[HR_FAULT_COUNT] = {0};
+  find_periods(process, periods);
   for (size_t i = 0; i < process->sightings.count; i++) {
     const hr_sighting *sighting = &process->sightings.items[i];
-    if (sighting->causes == 0 || is_stray_hint(process, sighting)) continue;
+    if (sighting->causes == 0 || is_stray_hint(sighting, periods)) continue;
     group *g = group_for(sighting, groups, count);
     join_group(g ? g : &groups[count++], sighting);
   }

@@ -147,7 +147,7 @@ static void read_content(input *in) {
     problem = "it is empty";
   } else if (hr_report_recognise(held)) {
     hr_place start = {in->file, 1};
-    if (read_whole(in) && hr_report_take(in->record, start, in->bytes, in->held)) read_lines(in);
+    if (read_whole(in) && hr_report_take(in->record, start, in->bytes, &in->held)) read_lines(in);
   } else {
     read_lines(in);
   }

@@ -63,28 +63,29 @@ bool hr_report_recognise(hr_text head) {
   return at == head.at || at[-1] == '\n';
 }
 
-// A report on one line ends with it at the latest, even if it is cut off.
-static size_t furthest_end(const char *text, size_t length) {
-  const char *newline = memchr(text, '\n', length);
-  bool on_one_line = newline && memchr(text, '"', (size_t)(newline - text));
-  return on_one_line ? (size_t)(newline - text) : length;
+// A report on one line ends with it at the latest, even if it is cut off. `line_end` is kept from
+// one call to the next, since many reports may share a line.
+static const char *furthest_end(const char *report, const char *end, const char **line_end) {
+  if (*line_end <= report) *line_end = memchr(report, '\n', (size_t)(end - report));
+  if (*line_end == NULL) *line_end = end;
+  return memchr(report, '"', (size_t)(*line_end - report)) ? *line_end : end;
 }
 
 static double pid_of(const json_t *report) {
   return json_number_value(json_object_get(report, "pid"));
 }
 
-bool hr_report_take(hr_record *record, hr_place start, char *text, size_t length) {
+bool hr_report_take(hr_record *record, hr_place start, char *text, size_t *length) {
   hr_place place = start, held_place = start;
   json_t *held = NULL;
   bool cut_off = false;
-  const char *found;
-  for (size_t at = 0; !record->error && (found = find_report((hr_text){text + at, length - at}));) {
-    for (; text + at < found; at++) place.line += text[at] == '\n';
+  const char *at = text, *end = text + *length, *line_end = text, *found;
+  char *kept = text;
+  while (!record->error && (found = find_report((hr_text){at, (size_t)(end - at)}))) {
+    for (; at < found; at++) place.line += (*kept++ = *at) == '\n';
     json_error_t error;
-    size_t most = furthest_end(found, length - at);
+    size_t most = (size_t)(furthest_end(found, end, &line_end) - found);
     json_t *report = json_loadb(found, most, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &error);
-    size_t end = at + (report ? (size_t)error.position : most);
     bool whole = report != NULL;
     if (!whole) report = load_cut_off((hr_text){found, most});
     if (report == NULL) {
@@ -96,11 +97,14 @@ bool hr_report_take(hr_record *record, hr_place start, char *text, size_t length
     }
     json_decref(held);
     held = report, held_place = place, cut_off = !whole;
-    for (; at < end; at++) {
-      place.line += text[at] == '\n';
-      if (text[at] != '\n') text[at] = ' ';
+    for (const char *past = found + (whole ? (size_t)error.position : most); at < past; at++) {
+      if (*at != '\n') continue;
+      *kept++ = '\n';
+      place.line++;
     }
   }
+  memmove(kept, at, (size_t)(end - at));
+  *length -= (size_t)(at - kept);
   if (held != NULL) hr_report_read(record, held_place, held, cut_off);
   json_decref(held);
   return record->error == NULL;

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   hr_record record = {0};
   char *text = memcpy(hr_zeroed(size, 1), data, size);
   hr_report_recognise((hr_text){text, size});
-  hr_report_take(&record, (hr_place){"input", 1}, text, size);
+  hr_report_take(&record, (hr_place){"input", 1}, text, &size);
   free(text);
   explain_and_free(&record);
   return 0;

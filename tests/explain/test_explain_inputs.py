@@ -120,6 +120,22 @@ class Inputs(Case):
         self.assert_refused("over 2,000,000 mappings, threads", '"a" tid=0x1\n' + "- locked <0x1>\n" * 2000000)
         self.assert_refused("over 10,000 files", zipped({str(i): "" for i in range(10001)}))
 
+    def test_a_report_may_be_longer_than_a_line_of_a_log(self):
+        report = json.loads(seed("report/report.json"))
+        report["threads"] = [{"tid": tid, "name": "x" * 500} for tid in range(10000)]
+        result = self.assert_cause("address-space", f"{json.dumps(report)}\n{logcat(7, NO_TASK)}")
+        self.assertEqual([each["evidence"][0]["line"] for each in result["others"] if each["pid"] == 7], [2])
+
+    def test_reports_may_share_a_line(self):
+        report = json.loads(seed("report/report.json"))
+        result = self.explain("".join(json.dumps(report | {"pid": pid}) for pid in (1, 2, 3))[:-20])
+        self.assertEqual({(each["pid"], each["partial"]) for each in [result, *result["others"]]},
+                         {(1, False), (2, False), (3, True)})
+
+    def test_what_many_files_repeat_is_quoted_once(self):
+        line = "headroom: thread 'job' overflowed a stack that was shrunk from 8M to 256K\n"
+        self.assertEqual(len(self.assert_cause("stack-overflow", *[line] * 30)["evidence"]), 1)
+
     def test_many_failures_take_bounded_memory(self):
         def explain(crash, count):
             log = "".join(logcat(pid, crash) for pid in range(1, count + 1))
