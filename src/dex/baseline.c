@@ -17,6 +17,23 @@ static bool is_well_formed(const json_t *entry) {
   return json_is_string(json_object_get(entry, "class")) && (!orders || json_is_array(orders));
 }
 
+static uint64_t key_of(const char *class, size_t length, const char *file) {
+  return hr_hash_mix(hr_hash_bytes(class, length), hr_hash_text(file));
+}
+
+// A pattern is filed under the package before its first wildcard, and under no file if that has
+// one.
+static uint64_t key_of_entry(const json_t *entry) {
+  const char *class = json_string_value(json_object_get(entry, "class"));
+  const char *path = json_string_value(json_object_get(entry, "file"));
+  const char *file = path ? basename(path) : WILDCARD;
+  size_t length = strcspn(class, WILDCARD);
+  if (class[length] != '\0') {
+    while (length > 0 && class[length - 1] != '.') length--;
+  }
+  return key_of(class, length, strstr(file, WILDCARD) ? WILDCARD : file);
+}
+
 char *hr_baseline_parse(struct hr_baseline *baseline, const char *text) {
   json_error_t error;
   baseline->document = json_loads(text, 0, &error);
@@ -30,16 +47,14 @@ char *hr_baseline_parse(struct hr_baseline *baseline, const char *text) {
     if (!is_well_formed(entry)) {
       return hr_text_format("findings[%zu] has no \"class\", or a field of the wrong type", i);
     }
-    const char *class = json_string_value(json_object_get(entry, "class"));
-    hr_index_add(&baseline->by_class, hr_hash_text(strstr(class, WILDCARD) ? WILDCARD : class),
-                 (uint32_t)i);
+    hr_index_add(&baseline->positions, key_of_entry(entry), (uint32_t)i);
   }
   return NULL;
 }
 
 void hr_baseline_free(struct hr_baseline *baseline) {
   json_decref(baseline->document);
-  hr_index_clear(&baseline->by_class);
+  hr_index_clear(&baseline->positions);
 }
 
 // Only WILDCARD is special, unlike in fnmatch: file names such as "app[1].apk" are common.
@@ -59,11 +74,15 @@ static bool fits(const char *pattern, const char *text) {
   }
 }
 
-// A report has a path as valid UTF-8, so that is the form to compare.
+// For free(). A report has a path as valid UTF-8, so that is the form to compare.
+static char *file_name_of(const struct hr_class *class) {
+  return hr_text_copy(hr_text_of(basename(class->artifact->path)), SIZE_MAX);
+}
+
 static bool agrees_in_file(const json_t *entry, const char *key, const struct hr_class *class) {
   const char *pattern = json_string_value(json_object_get(entry, key));
   if (pattern == NULL) return true;
-  char *name = hr_text_copy(hr_text_of(basename(class->artifact->path)), SIZE_MAX);
+  char *name = file_name_of(class);
   bool agrees = fits(basename(pattern), name);
   free(name);
   return agrees;
@@ -83,10 +102,10 @@ static bool agrees_in_order(const json_t *entry, enum hr_order orders) {
   return names == NULL;
 }
 
-static bool accepts(const struct hr_baseline *baseline, const char *key,
+static bool accepts(const struct hr_baseline *baseline, uint64_t key,
                     const struct hr_dex_finding *finding, const char *class_name) {
   const json_t *entries = json_object_get(baseline->document, "findings");
-  HR_INDEX_EACH(position, &baseline->by_class, hr_hash_text(key)) {
+  HR_INDEX_EACH(position, &baseline->positions, key) {
     const json_t *entry = json_array_get(entries, position->value);
     if (fits(json_string_value(json_object_get(entry, "class")), class_name) &&
         agrees_in_order(entry, finding->orders) &&
@@ -102,6 +121,15 @@ static bool accepts(const struct hr_baseline *baseline, const char *key,
 
 bool hr_baseline_accepts(const struct hr_baseline *baseline, const struct hr_dex_finding *finding,
                          const char *class_name) {
-  return accepts(baseline, class_name, finding, class_name) ||
-         accepts(baseline, WILDCARD, finding, class_name);
+  if (baseline->document == NULL) return false;
+  char *file = file_name_of(finding->shadowed);
+  size_t whole = strlen(class_name);
+  bool accepted = false;
+  for (size_t length = 0; !accepted && length <= whole; length++) {
+    if (length != 0 && length != whole && class_name[length - 1] != '.') continue;
+    accepted = accepts(baseline, key_of(class_name, length, file), finding, class_name) ||
+               accepts(baseline, key_of(class_name, length, WILDCARD), finding, class_name);
+  }
+  free(file);
+  return accepted;
 }

@@ -8,7 +8,7 @@
 // Starts zeroed, which accepts nothing.
 struct hr_baseline {
   json_t *document;
-  struct hr_index by_class; // positions in its findings[]; those with a wildcard are under one key
+  struct hr_index positions; // in its findings[], by what is fixed of their class and file
 };
 
 // Returns NULL, or for free() what is wrong with `text`.

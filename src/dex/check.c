@@ -84,19 +84,20 @@ static void check_multidex(struct hr_artifact *artifact, enum hr_order orders,
     struct hr_class *first = hr_artifact_find(artifact, class->name_hash);
     if (first == class) continue;
     HR_PUSH(findings->list, duplicate(HR_KIND_MULTIDEX, orders, class, first,
-                                      (struct hr_search_path){&artifact, 1}));
+                                      (struct hr_search_path){&artifact, 1, NULL}));
   }
 }
 
 // Classes that the plugin shares with an earlier one, and not with the host.
 static void check_isolated(struct hr_artifact *plugin, const struct hr_artifact *host,
-                           struct hr_search_path earlier, struct hr_dex_findings *findings) {
+                           struct hr_search_path host_last, struct hr_dex_findings *findings) {
   for (size_t i = 0; i < plugin->class_count; i++) {
     struct hr_class *class = &plugin->classes[i];
-    struct hr_class *twin = hr_search(earlier, class->name_hash);
-    if (!twin || hr_artifact_find(host, class->name_hash) || !is_first_of_its_name(class)) continue;
+    struct hr_class *twin = hr_search(host_last, class->name_hash);
+    if (twin->artifact == plugin) continue;
+    if (hr_artifact_find(host, class->name_hash) || !is_first_of_its_name(class)) continue;
     HR_PUSH(findings->list, duplicate(HR_KIND_ISOLATED, HR_PARENT_FIRST, class, twin,
-                                      (struct hr_search_path){&twin->artifact, 1}));
+                                      (struct hr_search_path){&twin->artifact, 1, NULL}));
   }
 }
 
@@ -125,10 +126,9 @@ static void run_task(void *context, size_t task, size_t worker) {
   }
   if (outcome->problem || artifact == host || !(checks->orders & HR_PARENT_FIRST)) return;
   struct hr_artifact *chain[] = {host, artifact};
-  struct hr_loading own = {.classes = {chain, 2}, .winners = {chain, 1}};
+  struct hr_loading own = {.classes = {chain, 2, NULL}, .winners = {chain, 1, NULL}};
   outcome->problem = check_artifact(artifact, &own, &outcome->findings);
-  check_isolated(artifact, host, (struct hr_search_path){checks->host_last.artifacts, task - 1},
-                 &outcome->findings);
+  check_isolated(artifact, host, checks->host_last, &outcome->findings);
 }
 
 char *hr_dex_check(struct hr_artifact *artifacts, size_t count, enum hr_order orders,
@@ -136,7 +136,10 @@ char *hr_dex_check(struct hr_artifact *artifacts, size_t count, enum hr_order or
   struct hr_artifact **host_last = hr_zeroed(count, sizeof(struct hr_artifact *));
   for (size_t i = 0; i < count; i++) host_last[i] = &artifacts[(i + 1) % count];
   struct outcome *outcomes = hr_zeroed(count, sizeof *outcomes);
-  hr_run_tasks(count, run_task, &(struct checks){artifacts, orders, {host_last, count}, outcomes});
+  struct hr_index holders = hr_first_holders((struct hr_search_path){host_last, count, NULL});
+  struct checks checks = {artifacts, orders, {host_last, count, &holders}, outcomes};
+  hr_run_tasks(count, run_task, &checks);
+  hr_index_clear(&holders);
   char *problem = NULL;
   for (size_t i = 0; i < count; i++) {
     for (size_t k = 0; k < outcomes[i].findings.list.count; k++)

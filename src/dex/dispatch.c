@@ -4,7 +4,7 @@
 
 static bool extends(struct hr_class *class, const struct hr_class *ancestor) {
   struct hr_lineage lineage = {0};
-  hr_lineage_of(&lineage, class, (struct hr_search_path){&class->artifact, 1});
+  hr_lineage_of(&lineage, class, (struct hr_search_path){&class->artifact, 1, NULL});
   bool found = hr_lineage_has(&lineage, ancestor->name_hash);
   hr_lineage_free(&lineage);
   return found;

@@ -113,16 +113,20 @@ static void add_live_callers(struct hr_hazard_search *search) {
   }
 }
 
-// Reads those of the callers from `first` to `end` that are in the dex file at hand.
-static void search_part(struct hr_hazard_search *search, const enum hr_relation *relations,
-                        size_t first, size_t end) {
+// What the search keeps for each dex file.
+struct part_state {
+  enum hr_relation *relations; // by type; NULL if none is affected
+  HR_LIST(uint32_t) callers;   // those to read in this round
+};
+
+static void search_part(struct hr_hazard_search *search, struct part_state *state) {
   search->sites = (struct hr_call_sites){0};
-  for (size_t i = first; i < end; i++) {
-    const struct hr_caller *caller = &search->callers.items[i];
-    if (caller->owner->part != search->part) continue;
-    hr_call_sites_add(&search->sites, caller, (uint32_t)i, relations);
+  for (size_t i = 0; i < state->callers.count; i++) {
+    uint32_t number = state->callers.items[i];
+    hr_call_sites_add(&search->sites, &search->callers.items[number], number, state->relations);
   }
-  if (search->sites.called.count > 0) consider_calls(search, relations);
+  state->callers.count = 0;
+  if (search->sites.called.count > 0) consider_calls(search, state->relations);
   hr_call_sites_free(&search->sites);
 }
 
@@ -143,27 +147,29 @@ static enum hr_relation *relations_of_types(const struct hr_hazard_search *searc
 }
 
 static void search_in_rounds(struct hr_hazard_search *search) {
+  const struct hr_part *parts = search->artifact->parts.items;
   size_t part_count = search->artifact->parts.count;
-  enum hr_relation **relations = hr_zeroed(part_count, sizeof *relations);
-  size_t *starts = hr_zeroed(part_count + 1, sizeof *starts);
+  struct part_state *states = hr_zeroed(part_count, sizeof *states);
   for (size_t i = 0; i < part_count; i++) {
-    search->part = &search->artifact->parts.items[i];
-    relations[i] = relations_of_types(search);
-    if (relations[i]) add_live_callers(search);
-    starts[i + 1] = search->callers.count;
+    search->part = &parts[i];
+    states[i].relations = relations_of_types(search);
+    if (states[i].relations) add_live_callers(search);
   }
-  for (size_t round = 0, first = 0; round < MAX_ROUNDS && first < search->callers.count; round++) {
-    size_t end = search->callers.count;
-    for (size_t i = 0; i < part_count; i++) {
-      search->part = &search->artifact->parts.items[i];
-      if (relations[i] == NULL) continue;
-      search_part(search, relations[i], round ? first : starts[i], round ? end : starts[i + 1]);
+  for (uint32_t round = 0, next = 0; round < MAX_ROUNDS && next < search->callers.count; round++) {
+    for (; next < search->callers.count; next++) {
+      struct part_state *state = &states[search->callers.items[next].owner->part - parts];
+      if (state->relations) HR_PUSH(state->callers, next);
     }
-    first = end;
+    for (size_t i = 0; i < part_count; i++) {
+      search->part = &parts[i];
+      search_part(search, &states[i]);
+    }
   }
-  for (size_t i = 0; i < part_count; i++) free(relations[i]);
-  free(relations);
-  free(starts);
+  for (size_t i = 0; i < part_count; i++) {
+    free(states[i].relations);
+    free(states[i].callers.items);
+  }
+  free(states);
 }
 
 static const struct hr_class *mark_affected(struct hr_hazard_search *search) {
@@ -190,7 +196,7 @@ const struct hr_class *hr_find_hazards(struct hr_artifact *artifact, struct hr_f
   struct hr_hazard_search search = {
       .artifact = artifact,
       .fates = fates,
-      .compiler = {&artifact, 1},
+      .compiler = {&artifact, 1, NULL},
       .loading = loading,
       .relations = hr_zeroed(artifact->class_count, sizeof(enum hr_relation))};
   const struct hr_class *too_deep = mark_affected(&search);

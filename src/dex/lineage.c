@@ -5,7 +5,23 @@
 
 enum { UNINDEXED_ANCESTORS = 64 }; // nearly every lineage is shorter, and quicker to scan
 
+// The last artifact is left out: it is the host, which may be far the largest.
+struct hr_index hr_first_holders(struct hr_search_path path) {
+  struct hr_index holders = {0};
+  for (uint32_t i = 0; i + 1 < path.count; i++) {
+    for (size_t k = 0; k < path.artifacts[i]->class_count; k++) {
+      uint64_t name_hash = path.artifacts[i]->classes[k].name_hash;
+      if (hr_index_find(&holders, name_hash, NULL) == NULL) hr_index_add(&holders, name_hash, i);
+    }
+  }
+  return holders;
+}
+
 struct hr_class *hr_search(struct hr_search_path path, uint64_t name_hash) {
+  if (path.first_holders) {
+    const struct hr_index_entry *holder = hr_index_find(path.first_holders, name_hash, NULL);
+    return hr_artifact_find(path.artifacts[holder ? holder->value : path.count - 1], name_hash);
+  }
   struct hr_class *class = NULL;
   for (size_t i = 0; class == NULL && i < path.count; i++) {
     class = hr_artifact_find(path.artifacts[i], name_hash);

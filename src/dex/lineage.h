@@ -9,8 +9,13 @@ enum { HR_MAX_SUPERCLASSES = 256, HR_MAX_SUPERTYPES = 10000 };
 struct hr_search_path {
   struct hr_artifact *const *artifacts;
   size_t count;
+  const struct hr_index *first_holders; // or NULL; from hr_first_holders()
 };
 
+// Keeps a search quick however many artifacts there are. Clear it after the last.
+struct hr_index hr_first_holders(struct hr_search_path path);
+
+// The class that the loader finds under that name, or NULL.
 struct hr_class *hr_search(struct hr_search_path path, uint64_t name_hash);
 
 struct hr_ancestor {

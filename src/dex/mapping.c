@@ -17,7 +17,8 @@ static bool parse_class(struct hr_mapping *mapping, const char *source, char *sh
   if (length < 2 || shrunk[length - 1] != ':') return false;
   shrunk[length - 1] = '\0';
   hr_index_add(&mapping->by_shrunk_name, hr_hash_text(shrunk), (uint32_t)mapping->classes.count);
-  HR_PUSH(mapping->classes, (struct hr_mapped_class){source, shrunk, mapping->members.count, 0});
+  HR_PUSH(mapping->classes,
+          (struct hr_mapped_class){source, shrunk, mapping->members.count, 0, false});
   return true;
 }
 
@@ -89,14 +90,42 @@ const struct hr_mapped_class *hr_mapping_class(const struct hr_mapping *mapping,
   return entry ? &mapping->classes.items[entry->value] : NULL;
 }
 
+// Namesakes stay in the order of the text.
+static int by_shrunk_name(const void *left, const void *right) {
+  const struct hr_mapped_member *a = left, *b = right;
+  int order = strcmp(a->shrunk, b->shrunk);
+  return order ? order : HR_COMPARE(a->shrunk, b->shrunk);
+}
+
+// The position of the class's first member whose shrunk name is not below `shrunk`.
+static size_t first_named(const struct hr_mapping *mapping, const struct hr_mapped_class *class,
+                          const char *shrunk) {
+  size_t low = class->first_member, high = low + class->member_count;
+  if (!class->is_sorted && low < high) {
+    qsort(&mapping->members.items[low], high - low, sizeof *mapping->members.items, by_shrunk_name);
+    mapping->classes.items[class - mapping->classes.items].is_sorted = true;
+  }
+  while (low < high) {
+    size_t middle = (low + high) / 2;
+    if (strcmp(mapping->members.items[middle].shrunk, shrunk) < 0) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
 const char *hr_mapping_member(const struct hr_mapping *mapping, const struct hr_mapped_class *class,
                               const char *shrunk, const char *parameters) {
   // R8 may drop or reorder parameters, so a name that only one member has is enough.
   const char *only = NULL;
   bool is_ambiguous = false;
-  for (size_t i = 0; i < class->member_count; i++) {
-    const struct hr_mapped_member *member = &mapping->members.items[class->first_member + i];
-    if (!member->parameters != !parameters || strcmp(member->shrunk, shrunk) != 0) continue;
+  size_t end = class->first_member + class->member_count;
+  for (size_t i = first_named(mapping, class, shrunk); i < end; i++) {
+    const struct hr_mapped_member *member = &mapping->members.items[i];
+    if (strcmp(member->shrunk, shrunk) != 0) break;
+    if (!member->parameters != !parameters) continue;
     if (parameters && strcmp(member->parameters, parameters) == 0) return member->source;
     is_ambiguous |= only && strcmp(only, member->source) != 0;
     only = member->source;

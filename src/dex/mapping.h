@@ -6,6 +6,7 @@
 struct hr_mapped_class {
   const char *source, *shrunk;
   size_t first_member, member_count;
+  bool is_sorted; // its members, by shrunk name
 };
 
 struct hr_mapped_member {
@@ -30,6 +31,7 @@ const struct hr_mapped_class *hr_mapping_class(const struct hr_mapping *mapping,
                                                const char *shrunk);
 
 // The source's name for a member, or NULL if the mapping does not settle it. `parameters` has the
-// source's names of their types, and is NULL for a field.
+// source's names of their types, and is NULL for a field. It sorts the class at first use, so only
+// one thread may call it.
 const char *hr_mapping_member(const struct hr_mapping *mapping, const struct hr_mapped_class *class,
                               const char *shrunk, const char *parameters);

@@ -138,6 +138,9 @@ class Baselines(Case):
                             ({"class": "*", "file": "app-*.dex"}, 1), ({"class": "lib.Uti"}, 2),
                             ({"class": "l*b*.**l"}, 0), ({"class": "lib.U*Util"}, 2),
                             ({"class": "*x*"}, 2), ({"class": "li?.*"}, 2),
+                            ({"class": "lib.Ut*", "file": "old/plugin.dex"}, 1),
+                            ({"class": "lib.Util*", "file": "*/plugin.dex"}, 1),
+                            ({"class": "lib.Util", "file": "p*"}, 1), ({"class": "lib.Util.*"}, 2),
                             ({"class": "lib.Util", "orders": ["child-first"]}, 1)]:
             self.save("accepted.json", json.dumps({"findings": [entry]}))
             self.assertEqual(len(self.findings("--baseline=accepted.json", *files)), left, entry)

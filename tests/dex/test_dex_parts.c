@@ -86,6 +86,8 @@ static void a_mapping_reads_back_in_any_layout(void **state) {
     const char *end =
         (const char *[]){"\n", "\r\n", " \n\n", "\n  # {\"a\": \"b -> c\"}\n"}[random_below(4)];
     fprintf(file, "app.Class%d -> a%d:%s    int field%d -> a%s", i, i, end, i, end);
+    for (size_t n = random_below(9); n > 0; n--)
+      fprintf(file, "    int extra%zu -> %c%zu%s", n, "Aab"[random_below(3)], n, end);
     for (size_t n = random_below(3); n > 0; n--)
       fprintf(file, "    4:5:void x.Y.in(int):1 -> a%s", end);
     fprintf(file, "    4:5:void method%d(int):9 -> a%s\tvoid other() -> a%s", i, end, end);
@@ -104,6 +106,7 @@ static void a_mapping_reads_back_in_any_layout(void **state) {
     snprintf(name, sizeof name, "method%d", i);
     assert_string_equal(hr_mapping_member(&mapping, class, "a", "int"), name);
     assert_null(hr_mapping_member(&mapping, class, "a", "long"));
+    assert_null(hr_mapping_member(&mapping, class, "c", NULL));
   }
   hr_mapping_free(&mapping);
   free(text);
