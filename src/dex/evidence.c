@@ -160,10 +160,15 @@ void hr_weigh_inlining(struct hr_hazard_search *search, const struct hr_called *
   inlined.route = MAX(inlined.route, route);
   uint64_t key = hr_hash_mix(method->owner->name_hash, method->signature);
   const struct hr_index_entry *before = hr_index_find(&search->inlined, key, NULL);
-  if (before && before->value <= hr_rank(inlined.since, inlined.route)) return;
-  hr_index_add(&search->inlined, key, hr_rank(inlined.since, inlined.route));
-  HR_PUSH(search->callers, inlined);
-  judge(search, method, &inlined);
+  uint32_t rank = hr_rank(inlined.since, inlined.route);
+  bool is_best = before == NULL || rank < before->value;
+  if (is_best) {
+    hr_index_add(&search->inlined, key, rank);
+    HR_PUSH(search->callers, inlined);
+  }
+  // The same method can be harmless with one caller or receiver, and abort with the next.
+  if (is_best || hr_fate_of(search, method->owner)->abort.steps == NULL)
+    judge(search, method, &inlined);
 }
 
 void hr_weigh_early_load(struct hr_hazard_search *search, const struct hr_called *called,

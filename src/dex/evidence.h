@@ -4,6 +4,14 @@
 #include "dex/call_sites.h"
 #include "dex/hazards.h"
 
+// Where calls of one signature land. Many calls name a method, each through another ancestor.
+enum { HR_LANDINGS = 256 };
+struct hr_landing {
+  const struct hr_class *receiver;
+  uint64_t signature;
+  struct hr_member *method;
+};
+
 struct hr_hazard_search {
   struct hr_artifact *artifact;
   struct hr_fate *fates;
@@ -13,6 +21,7 @@ struct hr_hazard_search {
   HR_LIST(struct hr_caller) callers;
   struct hr_index inlined; // for each shadowed method, the rank at each time that it was queued
   struct hr_lineage receiver, scratch;
+  struct hr_landing landings[HR_LANDINGS]; // the latest, by signature
 
   // The dex file at hand.
   const struct hr_part *part;

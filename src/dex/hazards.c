@@ -30,7 +30,11 @@ static bool consider_fixed_target(struct hr_hazard_search *search, const struct 
 static void consider_dispatch(struct hr_hazard_search *search, const struct hr_called *called,
                               const struct hr_class *receiver) {
   uint64_t signature = hr_dex_signature(&search->part->dex, called->id, true);
-  struct hr_member *method = hr_dispatch(&search->receiver, signature);
+  struct hr_landing *landing = &search->landings[signature % HR_LANDINGS];
+  if (landing->receiver != receiver || landing->signature != signature) {
+    *landing = (struct hr_landing){receiver, signature, hr_dispatch(&search->receiver, signature)};
+  }
+  struct hr_member *method = landing->method;
   if (method == NULL) return;
   hr_weigh_inlining(search, called, method, HR_ROUTE_INLINE_CACHE, receiver);
   if (search->loading->is_host) hr_weigh_early_load(search, called, method, receiver);

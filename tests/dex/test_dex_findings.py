@@ -169,6 +169,16 @@ class Errors(Case):
             self.assertEqual(pick(found, "entry", "kind", "aborts_on"),
                              [("classes2.dex", kind, versions)])
 
+    def test_a_harmless_receiver_does_not_hide_another(self):
+        library = Class("lib.Util", [virtual()])
+        for child in "app.Child", "zoo.Child":  # loading it opens the dex file; it sorts first, or last
+            host = archive(self.folder / "host.apk", {
+                "classes.dex": dex(caller("virtual lib.Util.f", f"virtual {child}.f")),
+                "classes2.dex": dex(library, Class(child, parent="lib.Util"))
+            })
+            found = self.findings("--order=child-first", host, self.save("patch.dex", library))
+            self.assertEqual(pick(found, "kind"), ["inlined-across-dex-files"], child)
+
     def test_a_static_method_of_a_class_that_the_callers_dex_file_cannot_name_is_not_inlined(self):
         host = archive(
             self.folder / "host.apk", {
