@@ -114,6 +114,33 @@ class InjectedReceiver(Case):
         self.assertIn("inlined-method", [each["kind"] for each in self.findings(host, patch)])
 
 
+class AbstractStandIn(Case):
+    def test_art_aborts_when_it_dumps_a_frame_whose_method_the_winner_leaves_abstract(self):
+        """Why that is an error even if the method never throws, and ART finds it in the same dex file."""
+        main = """package app; public class Main implements java.util.function.IntUnaryOperator {
+          Item item = new lib.Price();
+          public int applyAsInt(int x) { return item.of(x); }
+          public static int hang(int x) {
+            try {
+              if (x == 0) { android.system.Os.kill(android.system.Os.getpid(), 3); Thread.sleep(20000); }
+            } catch (Exception e) { throw new IllegalStateException(e); }
+            return x; } }"""
+        price = "package lib; public class Price implements app.Item { METHOD }"
+        method = "public int of(int x) { return app.Main.hang(x); }"
+        host = real_art.write_sources(self.folder / "host", [main, ITEM, price.replace("METHOD", method)])
+        patch = real_art.write_sources(
+            self.folder / "patch", ["package app; public interface Item {}", price.replace("METHOD", "")],
+            compile_only=["app/Item"])
+        real_art.build([host, patch])
+        for version in harness.ART_VERSIONS:
+            device = real_art.Device(version)
+            odex = device.compile(host, device.train(host))
+            self.assertIn("Check failed: m->GetCodeItem() != nullptr", device.run("child-first", host, patch).stderr)
+            odex.unlink()
+            odex.with_suffix(".vdex").unlink()
+        self.assertIn("inlined-method-missing", [each["kind"] for each in self.findings(host, patch)])
+
+
 class GeneratedPairs(Case):
     def test_no_abort_is_missed(self):
         outcomes = sweep.sweep(SAMPLE, self.folder)

@@ -126,6 +126,14 @@ class Inputs(Case):
         result = self.assert_cause("address-space", f"{json.dumps(report)}\n{logcat(7, NO_TASK)}")
         self.assertEqual([each["evidence"][0]["line"] for each in result["others"] if each["pid"] == 7], [2])
 
+    def test_a_damaged_report_is_refused_at_its_line(self):
+        self.assert_refused(":3: the report is not valid JSON", seed("report/report.json") + '\n{"format":"headroom-report",}')
+
+    def test_the_text_has_the_timeline_and_the_other_failures(self):
+        text = self.run_explain(seed("report/report.json"), logcat(7, NO_TASK), check=True).stdout
+        self.assertRegex(text, r"What Headroom did\n.*pressure began.*\n +0.910 s +live stacks trimmed +381 MB  push-#")
+        self.assertRegex(text, r"(?s)Other failures in the input.*input2:1: The process \(pid 7\)")
+
     def test_reports_may_share_a_line(self):
         report = json.loads(seed("report/report.json"))
         result = self.explain("".join(json.dumps(report | {"pid": pid}) for pid in (1, 2, 3))[:-20])
