@@ -1,4 +1,4 @@
-"""dexcheck beside dexdump, on a usual app with one plugin, and on ten and twenty times that.
+"""dexcheck beside dexdump, on a usual app with one plugin, and on ten and twenty times that; then other shapes.
 
 The dex files are real apps from Debian's androguard package. Each copy gets packages of its own,
 except that every plugin has its copy of the Android support library in common with the host.
@@ -8,18 +8,18 @@ import json
 import os
 import re
 import struct
-import subprocess
 import sys
 import tempfile
-import time
-import zipfile
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
 import harness
+from cost import MB, Command, measure, print_growth
+from dexcheck_shapes import SHAPES
+from table import print_table
 
 sys.path.append(str(harness.ROOT / "tests/dex"))
-from dexwriter import seal
+from dexwriter import archive, seal
 
 EXAMPLES = Path("/usr/share/doc/androguard/examples/tests/fdroid")
 HOST_APPS = ["org.andstatus.app_254.dex", "net.eneiluj.nextcloud.phonetrack_2.dex"]
@@ -27,8 +27,7 @@ PLUGIN_APP = "com.example.trigger_130.dex"
 SHARED_PACKAGE = b"Landroid/"  # as the first host and the plugin have it
 PLUGINS = 10
 RUNS = 4
-MB = 1e6
-CPU_TICK = 0.01  # the least that GNU time can show
+RAN = {0, 1}
 
 
 def class_names(dex: bytes) -> list[bytes]:
@@ -65,57 +64,40 @@ class App:
 
 
 def write_apk(path: Path, dex_files: list[bytes]) -> Path:
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as apk:
-        for number, dex in enumerate(dex_files, 1):
-            apk.writestr(f"classes{number if number > 1 else ''}.dex", dex)
-    return path
+    return archive(path, {f"classes{number if number > 1 else ''}.dex": dex for number, dex in enumerate(dex_files, 1)})
 
 
-@dataclass(order=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    peak_bytes: int
-
-
-def measure(command: list[str | Path], statuses: set[int]) -> Cost:
-    """GNU time starts the command, since a child of Python would count Python's memory as its own."""
-    start = time.perf_counter()
-    result = subprocess.run(["/usr/bin/time", "-qf", "%U %S %M", *command], stdout=subprocess.DEVNULL,
-                            stderr=subprocess.PIPE, text=True, check=False)
-    seconds = time.perf_counter() - start
-    assert result.returncode in statuses, result.stderr
-    user, system, kilobytes = map(float, result.stderr.split()[-3:])
-    return Cost(seconds, user + system, int(kilobytes) * 1024)
-
-
-def print_row(label: str, size: int, files: list[Path]) -> None:
+def row(label: str, size: int, files: list[Path]) -> list[object]:
     command = [harness.HEADROOM, "dexcheck", *files]
     report = json.loads(harness.run([*command, "--json"]).stdout)
-    turns = [(measure(command, {0, 1}), measure(["dexdump", *files], {0})) for _ in range(RUNS)]
+    turns = [(measure(command, RAN), measure(["dexdump", *files])) for _ in range(RUNS)]
     ours, theirs = map(min, zip(*turns))
-    print(f"| {label} | {size / MB:.0f} | {sum(each['classes'] for each in report['inputs']):,} "
-          f"| {len(report['findings']):,} | {ours.seconds:.3f} | {ours.cpu_seconds:.2f} "
-          f"| {ours.peak_bytes / MB:.0f} | {ours.seconds * 1000 / (size / MB):.1f} "
-          f"| {theirs.seconds:.2f} | {theirs.seconds / ours.seconds:.1f}x "
-          f"| {theirs.cpu_seconds / max(ours.cpu_seconds, CPU_TICK):.1f}x |", flush=True)
+    return [label, round(size / MB), sum(each["classes"] for each in report["inputs"]), len(report["findings"]),
+            f"{ours.seconds:.3f}", f"{ours.cpu_seconds:.2f}", round(ours.peak_bytes / MB),
+            f"{ours.seconds * 1000 / (size / MB):.1f}", f"{theirs.seconds:.2f}",
+            f"{theirs.seconds / ours.seconds:.1f}x", f"{theirs.cpu_seconds / ours.cpu_seconds:.1f}x"]
 
 
-def main(folder: Path) -> None:
+def beside_dexdump(folder: Path) -> Iterator[list[object]]:
     hosts, plugin = [App(name) for name in HOST_APPS], App(PLUGIN_APP)
-    print(f"Compressed APKs, both loader orders, {os.cpu_count()} processors, the best of {RUNS} runs each.\n")
-    print("| Input | Dex, MB | Classes | Findings | dexcheck, s | CPU, s | Peak, MB | ms per MB "
-          "| dexdump, s | Faster by | In CPU time |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
     for host_copies, plugin_count in [(2, 1), (21, PLUGINS), (42, 2 * PLUGINS)]:
         host = [hosts[i % len(hosts)].copy(i) for i in range(host_copies)]
         plugins = [plugin.copy(host_copies + i, shares_with=2 * i) for i in range(plugin_count)]
         files = [write_apk(folder / "host.apk", host),
                  *(write_apk(folder / f"plugin{i}.apk", [dex]) for i, dex in enumerate(plugins))]
         label = f"Host of {sum(map(len, host)) / MB:.0f} MB, {plugin_count} plugin{'s' * (plugin_count > 1)}"
-        print_row(label, sum(map(len, host + plugins)), files)
+        yield row(label, sum(map(len, host + plugins)), files)
+
+
+def dexcheck_as(form: str, files: list[Path]) -> Command:
+    option, _, file = form.partition(" ")
+    options = [] if form == "text" else [option, files[0].with_name(file)] if file else [option]
+    return [harness.HEADROOM, "dexcheck", *options, *files]
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        print_table(f"headroom dexcheck on compressed APKs: both orders, {os.cpu_count()} processors, the best of {RUNS} runs",
+                    ["Input", "Dex, MB", "Classes", "Findings", "dexcheck, s", "CPU, s", "Peak, MB", "ms per MB",
+                     "dexdump, s", "Faster by", "In CPU time"], beside_dexdump(Path(scratch)))
+        print_growth("headroom dexcheck on other shapes", SHAPES, Path(scratch), dexcheck_as, RAN)

@@ -1,16 +1,18 @@
-"""Times `headroom explain` on logcats of up to 1 GB, beside `grep -E` on the same messages."""
+"""Times `headroom explain` on logcats of up to 1 GB, beside `grep -E` on the same messages, and on other shapes."""
 
 import json
-import os
 import random
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import harness
+from cost import MB, Command, least_cpu, print_growth
+from explain_shapes import SHAPES
+from table import print_table
 
 TABLE = harness.ROOT / "src/explain/messages.def"
-MB = 1_000_000
 ROUNDS = 2
 TAGS = ["ActivityManager", "chatty", "OkHttp", "WifiService", "SurfaceFlinger", "art", "PackageManager"]
 LINES = [
@@ -57,36 +59,29 @@ def write_log(path: Path, form: str, size: int) -> None:
         log.write(form.format(pid=999, tid=999, tag="art", text=CRASH).encode())
 
 
-def measure(command: list[str | Path], folder: Path) -> tuple[float, float, str]:
-    """The best CPU seconds, the peak megabytes and the output."""
-    best = float("inf")
-    usage = folder / "usage"
-    for _ in range(ROUNDS):
-        before = os.times()
-        timed = ["/usr/bin/time", "-f", "%M", "-o", usage, *command]
-        output = harness.run(timed, env={"LC_ALL": "C"}, check=True).stdout
-        after = os.times()
-        best = min(best, sum(after[2:4]) - sum(before[2:4]))
-    return max(best, 0.01), int(usage.read_text()) / 1000, output
+def beside_grep(folder: Path) -> Iterator[list[str]]:
+    log, patterns = folder / "logcat.txt", folder / "patterns"
+    patterns.write_text(grep_patterns())
+    explain, grep = [harness.HEADROOM, "explain", "--json", log], ["grep", "-E", "-c", "-f", patterns, log]
+    for label, size in (("threadtime", 1000 * MB), ("Android Studio", 200 * MB), ("threadtime", 50 * MB)):
+        write_log(log, FORMATS[label], size)
+        megabytes = log.stat().st_size / MB
+        verdict, count = (harness.run(each, env={"LC_ALL": "C"}, check=True).stdout for each in (explain, grep))
+        if json.loads(verdict)["cause"] != "address-space" or int(count) != 1:
+            raise SystemExit("the one failure in the log was not found")
+        ours, theirs = (least_cpu(each, rounds=ROUNDS) for each in (explain, grep))
+        yield [label, f"{megabytes:,.0f}", f"{megabytes / ours.cpu_seconds:,.0f}", f"{megabytes / theirs.cpu_seconds:,.0f}",
+               f"{theirs.cpu_seconds / ours.cpu_seconds:.2f}x", f"{ours.peak_bytes / MB:.1f}"]
 
 
-def main() -> None:
-    print("| logcat | MB | explain, MB/s | grep -E, MB/s | explain / grep | explain's peak MB |")
-    print("|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        log, patterns = folder / "logcat.txt", folder / "patterns"
-        patterns.write_text(grep_patterns())
-        for label, size in (("threadtime", 1000 * MB), ("Android Studio", 200 * MB), ("threadtime", 50 * MB)):
-            write_log(log, FORMATS[label], size)
-            megabytes = log.stat().st_size / MB
-            ours, peak, verdict = measure([harness.HEADROOM, "explain", "--json", log], folder)
-            theirs, _, count = measure(["grep", "-E", "-c", "-f", patterns, log], folder)
-            if json.loads(verdict)["cause"] != "address-space" or int(count) != 1:
-                raise SystemExit("the one failure in the log was not found")
-            print(f"| {label} | {megabytes:,.0f} | {megabytes / ours:,.0f} | {megabytes / theirs:,.0f} "
-                  f"| {theirs / ours:.2f}x | {peak:.1f} |", flush=True)
+def explain_as(form: str, files: list[Path]) -> Command:
+    options = {"text": [], "--json": ["--json"], "--html": ["--html", files[0].with_name("page.html")]}
+    return [harness.HEADROOM, "explain", *options[form], *files]
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        print_table("headroom explain beside grep, in CPU time",
+                    ["logcat", "MB", "explain, MB/s", "grep -E, MB/s", "explain / grep", "explain's peak MB"],
+                    beside_grep(Path(scratch)))
+        print_growth("headroom explain on other shapes", SHAPES, Path(scratch), explain_as)

@@ -1,0 +1,71 @@
+"""What a command costs, and how that grows with its input."""
+
+import resource
+import subprocess
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from table import print_table
+
+MB = 1_000_000
+ROUNDS = 3
+Command = Sequence[str | Path]
+
+
+@dataclass(order=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(command: Command, statuses: Collection[int] = (0,)) -> Cost:
+    """GNU time starts the command, since a child of Python would count Python's memory as its own."""
+    start, cpu_start = time.perf_counter(), children_seconds()
+    result = subprocess.run(["/usr/bin/time", "-qf", "%M", *command], env={"LC_ALL": "C", "PATH": "/usr/bin"},
+                            stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False, timeout=120)
+    if result.returncode not in statuses:
+        raise SystemExit(f"{command[0]} ended with status {result.returncode}: {result.stderr}")
+    return Cost(time.perf_counter() - start, children_seconds() - cpu_start, int(result.stderr.split()[-1]) * 1024)
+
+
+def least_cpu(command: Command, statuses: Collection[int] = (0,), rounds: int = ROUNDS) -> Cost:
+    return min((measure(command, statuses) for _ in range(rounds)), key=lambda cost: cost.cpu_seconds)
+
+
+@dataclass
+class Shape:
+    """A kind of input. `write` saves `count` units of it in a folder, and returns the files."""
+
+    name: str
+    unit: str
+    small: int
+    write: Callable[[Path, int], list[Path]]
+    forms: Sequence[str]
+
+
+def print_growth(title: str, shapes: Iterable[Shape], folder: Path,
+                 command: Callable[[str, list[Path]], Command], statuses: Collection[int] = (0,)) -> None:
+    """Times `command(form, files)` for each form of each shape, on a small input and on ten times that."""
+    def rows(shape: Shape) -> Iterable[list[str]]:
+        inputs = []
+        for count in (shape.small, 10 * shape.small):
+            place = folder / f"{shape.write.__name__}{count}"
+            place.mkdir()
+            inputs.append((f"{count:,} {shape.unit}", shape.write(place, count)))
+        for form in shape.forms:
+            (few, small), (many, large) = ((label, least_cpu(command(form, files), statuses)) for label, files in inputs)
+            yield [f"{shape.name}; {form}", few, f"{small.cpu_seconds * 1000:,.0f} ms", many,
+                   f"{large.cpu_seconds * 1000:,.0f} ms", f"{large.cpu_seconds / small.cpu_seconds:.1f}x",
+                   f"{small.peak_bytes / MB:.0f} to {large.peak_bytes / MB:.0f}"]
+
+    print_table(f"{title}, in CPU time",
+                ["What", "Small input", "Time", "Ten-times input", "Time", "Growth", "Peak, MB"],
+                (row for shape in shapes for row in rows(shape)))
