@@ -5,7 +5,7 @@ export RIG_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headroom-rigs
 
 PREFIX ?= /usr/local
 
-.PHONY: all demo install deb test soak bench lint test-build rigs clean
+.PHONY: all demo install deb test test-fresh-root soak bench lint test-build rigs clean
 
 all:
 	@scripts/install-packages build
@@ -17,7 +17,7 @@ demo: all
 	@scripts/demo
 
 install: all
-	@cmake --install build --prefix $(PREFIX)
+	@umask 022 && cmake --install build --prefix $(PREFIX)
 
 deb: all
 	@scripts/install-packages deb
@@ -33,6 +33,11 @@ rigs: test-build
 
 test: rigs
 	ctest --preset test
+
+# As root. ONLY=deb or ONLY=clone runs that half alone.
+test-fresh-root: deb
+	@scripts/install-packages fresh-root
+	@set -e; for half in $(or $(ONLY),deb clone); do tests/packaging/fresh_root.sh $$half; done
 
 soak: rigs
 	@PYTHONPATH=tests/support /usr/bin/python3 -B tests/soak/soak.py

@@ -4,7 +4,8 @@ hr_native_abi()
 list(GET hr_platforms_${abi} 0 HEADROOM_NATIVE_FOLDER)
 set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 
-install(DIRECTORY ${HEADROOM_LIBRARY_DIR}/ DESTINATION lib/headroom USE_SOURCE_PERMISSIONS)
+# Not the build's own permissions: under its umask, other users might be unable to load them.
+install(DIRECTORY ${HEADROOM_LIBRARY_DIR}/ DESTINATION lib/headroom PATTERN headroom-tools EXCLUDE)
 install(FILES include/headroom.h DESTINATION include)
 install(FILES LICENSE README.md CHANGELOG.md DESTINATION share/doc/headroom)
 install(DIRECTORY docs DESTINATION share/doc/headroom)
@@ -26,6 +27,7 @@ endif()
 
 if(HEADROOM_CLI)
   install(TARGETS headroom_cli DESTINATION bin)
+  install(TARGETS headroom_tools DESTINATION lib/headroom)
   install(FILES ${packaging}/completion.bash DESTINATION share/bash-completion/completions
     RENAME headroom)
   install(FILES ${packaging}/completion.zsh DESTINATION share/zsh/site-functions RENAME _headroom)
