@@ -1,5 +1,7 @@
 hr_program(storm)
 hr_program(calm)
+hr_program(shapes BITS 64)
+hr_program(api BITS 32 LIBRARIES headroom_i686 ${CMAKE_DL_LIBS})
 
 foreach(bits 32 64)
   add_library(halved${bits} MODULE halved.c)

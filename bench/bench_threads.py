@@ -1,4 +1,4 @@
-"""`headroom threads` beside gdb and jstack, and how its time grows with the threads."""
+"""`headroom threads` beside gdb and jstack, and how the time of `threads`, `top` and `doctor` grows."""
 
 import statistics
 import sys
@@ -6,6 +6,8 @@ import tempfile
 import time
 from collections.abc import Iterator
 
+from governed import governed
+from growth import Row, least_seconds, print_growth
 from harness import HEADROOM, ROOT, program, run, storm
 from table import print_table
 
@@ -13,6 +15,19 @@ sys.path.append(str(ROOT / "tests/inspect"))
 from subjects import HERE, started  # noqa: E402
 
 THREADS = 5000
+COMMANDS = ["threads", "top -n1", "doctor"]
+# The program, its shape, the small size and its unit, and whether it runs under Headroom.
+SHAPES = [
+    ("waiters", "pool", 1000, "threads of one family", False),
+    ("waiters", "pool", 1000, "threads of one family", True),
+    ("shapes", "families", 1000, "families", False),
+    ("shapes", "creators", 20, "creators among 100,000 symbols", True),
+    ("shapes", "mappings", 6000, "mappings", True),
+    ("shapes", "locks", 500, "threads, two to a lock", False),
+    ("shapes", "chain", 500, "threads in one wait chain", False),
+    ("shapes", "deadlocks", 500, "threads in deadlocked pairs", False),
+    ("shapes", "inheriting", 50, "the same, on priority-inheriting locks", False),
+]
 
 
 def milliseconds(*command: object, rounds: int = 7) -> float:
@@ -38,18 +53,19 @@ def beside_peers() -> Iterator[list[str]]:
             yield row("HotSpot", subject.pid, ["jstack"], rounds=3)
 
 
-def growth() -> Iterator[list[str]]:
-    for threads in (50, 500, 2500, THREADS, 10000):
-        cells = [f"{threads:,}"]
-        for prefix in ([], [HEADROOM, "run", "--"]):
-            with storm(), started(*prefix, program("waiters"), "pool", threads) as subject:
-                taken = milliseconds(HEADROOM, "threads", subject.pid, rounds=5)
-            cells += [f"{taken:.0f} ms", f"{1000 * taken / threads:.0f} µs"]
-        yield cells
+def growth() -> Iterator[Row]:
+    for name, shape, small, unit, under_headroom in SHAPES:
+        times = []
+        for count in (small, 10 * small):
+            command = [program(name), shape, count]
+            with storm(), started(*(governed(command) if under_headroom else command)) as subject:
+                times.append([least_seconds(HEADROOM, *words.split(), subject.pid, rounds=3) for words in COMMANDS])
+        for words, small_time, large_time in zip(COMMANDS, *times):
+            what = f"`{words}`" + (", governed" if under_headroom else "")
+            yield what, f"{small:,} {unit}", small_time, f"{10 * small:,}", large_time
 
 
 if __name__ == "__main__":
     print_table(f"`headroom threads` on {THREADS:,} threads",
                 ["Process", "Headroom", "Peer", "Its time", "Faster by"], beside_peers())
-    print_table("`headroom threads` by size",
-                ["Threads", "Plain", "Per thread", "Governed", "Per thread"], growth())
+    print_growth("Looking at a live process", growth())

@@ -19,26 +19,27 @@ SOURCES = [JAVA / "Space.java", JAVA / "Storm.java", *Path(__file__).parent.glob
 
 
 @functools.cache
-def dex():
+def dex(*more_sources):
+    sources = sorted([*SOURCES, *more_sources])
     android = harness.require_rig(TOOLS / "android.jar")
     library = zipfile.ZipFile(harness.require_rig(AAR)).read("classes.jar")
-    digest = hashlib.sha256(library + b"".join(source.read_bytes() for source in sorted(SOURCES)))
+    digest = hashlib.sha256(library + b"".join(source.read_bytes() for source in sources))
     output = harness.BUILD / "art" / digest.hexdigest()[:16] / "android.dex"
     if not output.exists():
         output.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=output.parent) as work:
             Path(work, "library.jar").write_bytes(library)
             harness.run(["javac", "-source", "8", "-target", "8", "-bootclasspath", android,
-                         "-cp", "library.jar", "-d", "classes", *SOURCES], cwd=work, check=True)
+                         "-cp", "library.jar", "-d", "classes", *sources], cwd=work, check=True)
             harness.run(["java", "-cp", TOOLS / "com.android.dx.jar", "com.android.dx.command.Main",
                          "--dex", "--output=app.dex", "classes", "library.jar"], cwd=work, check=True)
             Path(work, "app.dex").rename(output)
     return output
 
 
-def run(version, *arguments, flags=(), env=None, libraries=LIBRARIES, before=(), check=True):
-    """Runs a class, with no preload. `before` is put in front of the command."""
+def run(version, *arguments, flags=(), env=None, libraries=LIBRARIES, before=(), sources=(), check=True):
+    """Runs a class, with no preload. `before` is put in front of the command, and `sources` are added."""
     art = harness.Art(version)
-    command = [*before, art.dalvikvm, "-Xmx512m", *flags, "-cp", dex(), *arguments]
+    command = [*before, art.dalvikvm, "-Xmx512m", *flags, "-cp", dex(*sources), *arguments]
     path = f"{libraries}:{art.jni_library('space', JAVA / 'space.c')}"
     return harness.run(command, env={"LD_LIBRARY_PATH": path, **(env or {})}, check=check)
