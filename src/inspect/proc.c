@@ -28,15 +28,15 @@ const char *hr_proc_path(hr_proc *proc, const char *name) {
 }
 
 static char *read_at(hr_proc *proc, long folder, const char *path) {
+  enum { NULS = 2 }; // so that a list of strings, such as environ, ends too
   char *end = proc->unused;
   long fd = hr_syscall(SYS_openat, folder, path, O_RDONLY | O_CLOEXEC), got = fd;
   if (fd >= 0) {
-    while ((got = hr_sys_read(fd, end, (size_t)(proc->end - end) - 1)) > 0) end += got;
+    while ((got = hr_sys_read(fd, end, (size_t)(proc->end - end) - NULS)) > 0) end += got;
     hr_sys_close(fd);
   }
   proc->error = (int)-got;
-  *(got < 0 ? proc->unused : end) = '\0';
-  end[end + 1 < proc->end] = '\0'; // so that a list of strings, such as environ, ends too
+  memset(got < 0 ? proc->unused : end, 0, NULS);
   return proc->unused;
 }
 

@@ -162,6 +162,16 @@ static void damaged_files_give_a_report_or_an_error(void **state) {
   }
 }
 
+static void a_file_longer_than_the_memory_is_cut(void **state) {
+  (void)state;
+  static char environment[2 * HR_SNAPSHOT_LEAST_MEMORY];
+  put("4194305/environ", memset(environment, 'x', sizeof environment - 1));
+  json_t *report =
+      report_of((hr_snapshot_request){.pid = PID, .proc = root, .size = HR_SNAPSHOT_LEAST_MEMORY});
+  assert_int_equal(number_in(report, "thread_count"), 1);
+  json_decref(report);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
   (void)status, (void)kind, (void)walk;
   return remove(path);
@@ -171,6 +181,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_limit_binds_when_it_is_the_tightest),
       cmocka_unit_test(damaged_files_give_a_report_or_an_error),
+      cmocka_unit_test(a_file_longer_than_the_memory_is_cut),
       cmocka_unit_test(any_amount_of_memory_gives_a_report_that_adds_up),
   };
   if (mkdtemp(root) == NULL) return 1;
