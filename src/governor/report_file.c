@@ -30,7 +30,8 @@ static __attribute__((noinline)) long open_path(const char *pattern) {
 static __attribute__((noinline)) hr_report_rank read_rank(long fd) {
   char header[HEADER_SIZE];
   long length = hr_sys_read(fd, header, sizeof header - 1);
-  header[length > 0 ? length : 0] = '\0';
+  if (length <= 0) return HR_RANK_NOTHING;
+  header[length] = '\0';
   if (strstr(header, "\"reason\":\"failure\"")) return HR_RANK_FAILURE;
   bool had_threads =
       strstr(header, "\"threads_created\":") && !strstr(header, "\"threads_created\":0");
@@ -45,10 +46,9 @@ bool hr_report_file_open(hr_report_file *file, const char *pattern, hr_report_ra
   getrlimit(RLIMIT_FSIZE, &size);
   *file = (hr_report_file){.fd = open_path(pattern), .room = size.rlim_cur};
   if (file->fd < 0) return false;
-  atomic_int never = 0;
   for (int tries = 0;
        tries < LOCK_TRIES && hr_syscall(SYS_flock, file->fd, LOCK_EX | LOCK_NB) == -EAGAIN; tries++)
-    hr_futex_wait(&never, 0, 10 * HR_MILLISECOND);
+    hr_sleep(10 * HR_MILLISECOND);
   // A pipe or a terminal cannot be rewound, and is left alone.
   if (rewind_file(file->fd) && read_rank(file->fd) <= rank && rewind_file(file->fd)) return true;
   hr_report_file_close(file);

@@ -7,7 +7,15 @@
 #include <stdint.h>
 
 // A report replaces only one of no higher rank, so that a wrapper script's exit erases nothing.
-typedef enum { HR_RANK_NO_THREADS, HR_RANK_THREADS, HR_RANK_FAILURE } hr_report_rank;
+typedef enum {
+  HR_RANK_NOTHING, // an empty file; and a child that had no threads, of which a script may run many
+  HR_RANK_NO_THREADS,
+  HR_RANK_THREADS,
+  HR_RANK_FAILURE
+} hr_report_rank;
+
+// `headroom run` puts its command's PID here, if the file is shared.
+#define HR_COMMAND_VARIABLE "HEADROOM_COMMAND_PID"
 
 typedef struct {
   long fd;

@@ -1,6 +1,7 @@
 #include "governor/self_report.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "governor/board.h"
 #include "governor/options.h"
@@ -14,6 +15,8 @@
 #define PATIENCE (5 * HR_SECOND)
 #define FAILURE_INTERVAL (60 * HR_SECOND)
 
+// For the file and the memory of last resort. A request may block on its reader or in malloc, so it
+// takes this only if it must.
 static hr_lock lock;
 
 static bool take_lock(void) {
@@ -61,11 +64,13 @@ static void write_failure(hr_json_writer *json, const hr_request *failed,
               in_pieces ? "fragmentation" : cause_key(failed->cause));
 }
 
-static int report(hr_json_writer *json, const char *reason, const hr_request *failed) {
+static int report(hr_json_writer *json, const char *reason, const hr_request *failed,
+                  bool has_lock) {
   static uint64_t last_resort[HR_SNAPSHOT_LEAST_MEMORY / sizeof(uint64_t)];
   hr_snapshot_request request = {
       .board = &hr_this_board, .memory = last_resort, .size = sizeof last_resort};
-  bool mapped = map_memory(&request);
+  bool mapped = map_memory(&request), locks = !mapped && !has_lock;
+  if (locks && !take_lock()) return EBUSY;
   int error;
   hr_snapshot *snapshot = hr_snapshot_take(&request, &error);
   if (snapshot != NULL) {
@@ -78,24 +83,27 @@ static int report(hr_json_writer *json, const char *reason, const hr_request *fa
     hr_report_end(json);
   }
   if (mapped) hr_pages_unmap((uintptr_t)request.memory, request.size);
+  if (locks) hr_lock_release(&lock);
   return error;
 }
 
 int hr_report_self(void (*write)(const char *text, size_t length, void *context), void *context) {
-  if (!take_lock()) return EBUSY;
-  int error = report(&(hr_json_writer){.write = write, .context = context}, "request", NULL);
-  hr_lock_release(&lock);
-  return error;
+  return report(&(hr_json_writer){.write = write, .context = context}, "request", NULL, false);
+}
+
+static hr_report_rank rank_at_exit(void) {
+  if (hr_threads_created) return HR_RANK_THREADS;
+  const char *command = HR_IN_APP ? NULL : getenv(HR_COMMAND_VARIABLE);
+  bool is_child = command && (long)hr_proc_number(command, 0) != hr_syscall(SYS_getpid);
+  return is_child ? HR_RANK_NOTHING : HR_RANK_NO_THREADS;
 }
 
 static void save(const hr_request *failed) {
-  hr_report_rank rank = failed               ? HR_RANK_FAILURE
-                        : hr_threads_created ? HR_RANK_THREADS
-                                             : HR_RANK_NO_THREADS;
+  hr_report_rank rank = failed ? HR_RANK_FAILURE : rank_at_exit();
   hr_report_file file;
   if (!hr_report_file_open(&file, hr_options.report, rank)) return;
   hr_json_writer json = {.write = hr_report_file_write, .context = &file};
-  report(&json, failed ? "failure" : "exit", failed);
+  report(&json, failed ? "failure" : "exit", failed, true);
   hr_report_file_close(&file);
 }
 

@@ -69,7 +69,8 @@ static hr_word default_stack(const hr_snapshot *snapshot, hr_word stack_limit) {
     return (hr_word)space->thread_stack_bytes / space->thread_stacks;
   if (hr_snapshot_libc(snapshot) == HR_MUSL) return 128 * KB + 3 * page;
   if (hr_snapshot_libc(snapshot) == HR_BIONIC) return MB;
-  return (stack_limit == HR_UNKNOWN ? 2 * MB : stack_limit) + page;
+  if (stack_limit == HR_UNKNOWN) return 2 * MB + page;
+  return (stack_limit < HR_UNKNOWN / 2 ? stack_limit : HR_UNKNOWN / 2 + 1) + page; // no sum may wrap
 }
 
 typedef struct {

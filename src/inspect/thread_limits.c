@@ -40,7 +40,7 @@ static hr_word threads_in_mappings(hr_word room, const hr_thread_cost *cost) {
   hr_word merges = HR_IN_APP ? 0 : cost->side_mappings_in_holes;
   hr_word room_for_arenas = room + lesser(merges, room / (cost->mappings + 1));
   room -= 2 * lesser(cost->new_arenas, room_for_arenas / (cost->mappings + 2));
-  if (merges > 0) room += lesser(merges, room / (cost->mappings - 1));
+  if (merges > 0 && cost->mappings > 1) room += lesser(merges, room / (cost->mappings - 1));
   return room / cost->mappings;
 }
 

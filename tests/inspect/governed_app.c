@@ -1,5 +1,7 @@
 // A program that installs Headroom or is run under it: `governed_app SCENE`.
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <semaphore.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -80,6 +82,20 @@ static void *report_on_a_small_stack(void *unused) {
   return unused;
 }
 
+static void *report_to(void *fd) {
+  headroom_write_report((int)(long)fd);
+  abort();
+}
+
+// Returns once a thread is stuck in the middle of a report, on a pipe that nobody reads.
+static void block_a_report(void) {
+  int ends[2];
+  if (pipe(ends) != 0 || fcntl(ends[1], F_SETPIPE_SZ, 4 * KB) < 0) abort();
+  deliver(push_handler, 50);
+  start(report_to, ends[1], 0);
+  poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, -1);
+}
+
 static void *churn(void *unused) {
   for (;;) pthread_join(start(forgotten, 0, 0), NULL);
   return unused;
@@ -109,6 +125,11 @@ int main(int argc, char **argv) {
     leak_slowly();
     print_report();
   } else if (strcmp(scene, "die") == 0) {
+    deliver(push_handler, MOST_THREADS);
+    _exit(3);
+  } else if (strcmp(scene, "blocked") == 0) {
+    block_a_report();
+    print_report();
     deliver(push_handler, MOST_THREADS);
     _exit(3);
   } else if (strcmp(scene, "no-memory") == 0) {

@@ -123,6 +123,11 @@ class Governed(unittest.TestCase):
         self.assertEqual((self.saved()["reason"], self.saved()["name"]), ("exit", "governed_app64"))
         self.assert_push_family(self.saved(), 5, 64)
 
+    def test_without_threads_the_file_is_the_commands_own_or_the_first_childs(self):
+        for shell, name in (("bash", "bash"), ("dash", "true")):  # dash leaves by _exit
+            harness.run(governed([shell, "-c", "/bin/true; /bin/echo; exit 0"], "--report", self.file), check=True)
+            self.assertEqual(self.saved()["name"], name)
+
     def test_a_file_for_each_process(self):
         harness.run(governed(["sh", "-c", '"$0"; "$0"', *app()], "--report", self.folder / "%p.json"), check=True)
         self.assertEqual([path.stem == str(json.loads(path.read_text())["pid"]) for path in self.folder.iterdir()],
@@ -140,6 +145,16 @@ class Governed(unittest.TestCase):
                 self.assertGreater(report["thread_count"], 400)
                 self.assertEqual(report["timeline"][-1]["event"], "refusal")
                 self.assertEqual(self.file.stat().st_mode & 0o777, 0o600)
+
+    def test_a_report_that_is_stuck_holds_up_no_other(self):
+        with harness.storm():
+            result = harness.run(governed(app("blocked"), "--report", self.file), limits=TIGHT)
+        self.assertEqual((result.returncode, self.saved()["reason"]), (3, "failure"))
+        self.assertEqual(json.loads(result.stdout)["thread_count"], 57)
+
+    def test_the_file_with_a_stack_limit_that_fills_the_word(self):
+        result = harness.run(governed(app(bits=32), "--report", self.file), limits={"-s": 4194300})
+        self.assertEqual((result.returncode, self.saved()["threads_left"]), (0, 0))
 
     def test_the_file_under_a_task_limit(self):
         path, options = self.unprivileged()
