@@ -12,15 +12,16 @@
 
 struct census {
   size_t images;
-  uint64_t loads, unloads;
+  uint32_t loads, unloads; // low halves of the loader's counts
 };
 
 struct walk {
   const char *start; // of the names that are wanted; NULL for all
   hr_image_visitor *visit;
   void *context;
+  uint32_t seen;
   struct census settled;
-  size_t position;
+  size_t position, first;
 };
 
 static bool has_counts(size_t info_size) {
@@ -28,12 +29,12 @@ static bool has_counts(size_t info_size) {
 }
 
 static int read_version(struct dl_phdr_info *image, size_t size, void *version) {
-  if (has_counts(size)) *(uint64_t *)version = image->dlpi_adds;
+  if (has_counts(size)) *(uint32_t *)version = (uint32_t)image->dlpi_adds;
   return 1;
 }
 
-uint64_t hr_images_version(void) {
-  uint64_t version = 0;
+uint32_t hr_images_version(void) {
+  uint32_t version = 0;
   dl_iterate_phdr(read_version, &version);
   return version;
 }
@@ -71,7 +72,7 @@ uint32_t hr_images_digest(void) {
 // From Android 6 the walk holds the one lock that dlopen and dlclose hold.
 static int visit_locked(struct dl_phdr_info *image, size_t size, void *data) {
   struct walk *walk = data;
-  if (has_counts(size)) walk->settled.loads = image->dlpi_adds;
+  if (has_counts(size)) walk->settled.loads = (uint32_t)image->dlpi_adds;
   visit_if_readable(walk, image);
   return 0;
 }
@@ -94,16 +95,15 @@ static bool is_android_5(void) {
   return strcmp(level, "21") == 0 || strcmp(level, "22") == 0;
 }
 
-uint64_t hr_images_visit_named(const char *start, hr_image_visitor *visit, void *context) {
-  struct walk walk = {.start = start, .visit = visit, .context = context};
-  dl_iterate_phdr(is_android_5() ? visit_unlocked : visit_locked, &walk);
-  return walk.settled.loads;
+static void take_walk(struct walk *walk) {
+  dl_iterate_phdr(is_android_5() ? visit_unlocked : visit_locked, walk);
 }
 #else
 static int count(struct dl_phdr_info *image, size_t size, void *data) {
   (void)size;
   struct census *census = data;
-  *census = (struct census){census->images + 1, image->dlpi_adds, image->dlpi_subs};
+  *census =
+      (struct census){census->images + 1, (uint32_t)image->dlpi_adds, (uint32_t)image->dlpi_subs};
   return 0;
 }
 
@@ -111,26 +111,35 @@ static int count(struct dl_phdr_info *image, size_t size, void *data) {
 static int visit_settled(struct dl_phdr_info *image, size_t size, void *data) {
   (void)size;
   struct walk *walk = data;
-  uint64_t unloads = image->dlpi_subs - walk->settled.unloads;
+  uint32_t unloads = (uint32_t)image->dlpi_subs - walk->settled.unloads;
   if (unloads > 0) walk->settled.loads = 0; // some settled images may be left out
-  if (walk->position++ + unloads >= walk->settled.images) return 1;
-  visit_if_readable(walk, image);
+  size_t latest_place = walk->position++ + unloads;
+  if (latest_place >= walk->settled.images) return 1;
+  if (latest_place >= walk->first) visit_if_readable(walk, image);
   return 0;
 }
 
 // glibc lists a library before it has relocated it, and a store into one in that state would be
 // added to, or end in a fault. dladdr waits for any load in progress, so the images that were
 // counted before it are settled after it.
-uint64_t hr_images_visit_named(const char *start, hr_image_visitor *visit, void *context) {
-  struct walk walk = {.start = start, .visit = visit, .context = context};
-  dl_iterate_phdr(count, &walk.settled);
+static void take_walk(struct walk *walk) {
+  enum { MOST_MOVED = 8 }; // a filter library pulls those that it names up beside itself
+  dl_iterate_phdr(count, &walk->settled);
+  uint64_t unseen = (uint64_t)(walk->settled.loads - walk->seen) + MOST_MOVED;
+  if (walk->seen != 0 && unseen < walk->settled.images)
+    walk->first = walk->settled.images - (size_t)unseen;
   Dl_info unused;
   dladdr(&unused, &unused);
-  dl_iterate_phdr(visit_settled, &walk);
-  return walk.settled.loads;
+  dl_iterate_phdr(visit_settled, walk);
 }
 #endif
 
-uint64_t hr_images_visit(hr_image_visitor *visit, void *context) {
-  return hr_images_visit_named(NULL, visit, context);
+uint32_t hr_images_visit(uint32_t seen, hr_image_visitor *visit, void *context) {
+  struct walk walk = {.visit = visit, .context = context, .seen = seen};
+  take_walk(&walk);
+  return walk.settled.loads;
+}
+
+void hr_images_visit_named(const char *start, hr_image_visitor *visit, void *context) {
+  take_walk(&(struct walk){.start = start, .visit = visit, .context = context});
 }

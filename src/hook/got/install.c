@@ -16,8 +16,12 @@
 #include "hook/got/images.h"
 #include "hook/got/large_rungs.h"
 #include "hook/got/module.h"
+#include "hook/got/nesting.h"
 
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER; // guards all that follows
+// A constructor holds the loader's lock, which the thread whose turn it is may be waiting for.
+#define PATIENCE (2 * HR_SECOND)
+
+static hr_lock turn; // guards all that follows
 static bool caller_hooks;
 static bool prepared;
 static const char *obstacle; // what preparing found; it does not go away
@@ -29,15 +33,6 @@ typedef int32_t created_vms_function(void **vms, int32_t most, int32_t *count);
 static void note_presence(const struct dl_phdr_info *image, void *found) {
   (void)image;
   *(bool *)found = true;
-}
-
-// An app may not dlopen libart, from Android 7.
-static void note_art(const struct dl_phdr_info *image, void *data) {
-  created_vms_function **found = data;
-  struct hr_module art;
-  if (hr_module_open(&art, image)) {
-    *found = (created_vms_function *)hr_module_lookup(&art, "JNI_GetCreatedJavaVMs");
-  }
 }
 
 static const char *check_art(created_vms_function *created_vms) {
@@ -59,13 +54,14 @@ static const char *prepare(void) {
   bool preloaded = false;
   hr_images_visit_named("libheadroom-preload", note_presence, &preloaded);
   if (preloaded) return "the process is governed already, by `headroom run`";
-  created_vms_function *created_vms = NULL;
-  hr_images_visit_named(HR_ART_LIBRARY, note_art, &created_vms);
+  created_vms_function *created_vms =
+      (created_vms_function *)hr_module_find(HR_ART_LIBRARY, "JNI_GetCreatedJavaVMs");
   const char *problem = check_art(created_vms);
   if (problem != NULL) return problem;
 
   prepared = true;
   hr_hooks_define();
+  hr_nesting_start();
   hr_governor_start(&hr_art);
   if (!hr_governor.active) obstacle = "the program has a sanitizer, or no thread key is left";
   hr_governor.active = false; // until every hook is in place
@@ -95,8 +91,8 @@ static bool hears_allocator(void) {
 }
 
 const char *headroom_install(void) {
+  if (!hr_lock_take(&turn, PATIENCE)) return "another thread is at work on it";
   int saved_errno = errno;
-  pthread_mutex_lock(&turn);
   const char *problem = prepare();
   if (problem == NULL && !hr_governor.active) {
     hr_large_rungs_prepare();
@@ -107,22 +103,22 @@ const char *headroom_install(void) {
     hr_governor.active = true;
     hr_large_rungs_start(caller_hooks);
   }
-  pthread_mutex_unlock(&turn);
+  hr_lock_release(&turn);
   errno = saved_errno;
   return problem;
 }
 
 void headroom_uninstall(void) {
-  pthread_mutex_lock(&turn);
+  if (!hr_lock_take(&turn, HR_FOREVER)) return;
   if (prepared && obstacle == NULL) withdraw();
-  pthread_mutex_unlock(&turn);
+  hr_lock_release(&turn);
 }
 
 const headroom_hook *headroom_use_own_hooks(void) {
-  pthread_mutex_lock(&turn);
+  if (!hr_lock_take(&turn, PATIENCE)) return NULL;
   caller_hooks |= !prepared;
   const headroom_hook *hooks = caller_hooks ? hr_hooks_list() : NULL;
-  pthread_mutex_unlock(&turn);
+  hr_lock_release(&turn);
   return hooks;
 }
 
@@ -151,6 +147,7 @@ static const char *why_not_large(hr_large_kind kind) {
 const char *headroom_why_not(const char *feature) {
   const char *reason;
   if (!hr_governor.active) return "Headroom is not installed";
+  if (feature == NULL) feature = "";
   if (strcasecmp(feature, "monitoring") == 0) return NULL;
   if (strcasecmp(feature, "elastic_stacks") == 0) {
     reason = why_not_elastic();
@@ -165,5 +162,6 @@ const char *headroom_why_not(const char *feature) {
   } else {
     return "there is no such feature";
   }
-  return why_not_acting() != NULL ? why_not_acting() : reason;
+  const char *overriding = why_not_acting();
+  return overriding != NULL ? overriding : reason;
 }

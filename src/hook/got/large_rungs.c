@@ -33,24 +33,7 @@ bool hr_allocator_is_heard(void) {
   return heard;
 }
 
-typedef struct {
-  const char *name;
-  uintptr_t address;
-} art_symbol;
-
-static void look_in_art(const struct dl_phdr_info *image, void *data) {
-  art_symbol *symbol = data;
-  struct hr_module art;
-  if (symbol->address == 0 && hr_module_open(&art, image)) {
-    symbol->address = hr_module_lookup(&art, symbol->name);
-  }
-}
-
-uintptr_t hr_heap_lookup(const char *name) {
-  art_symbol symbol = {name, 0};
-  hr_images_visit_named("libart", look_in_art, &symbol);
-  return symbol.address;
-}
+uintptr_t hr_heap_lookup(const char *name) { return hr_module_find("libart", name); }
 
 #ifdef __ANDROID__
 static int match_load_call(const char *name, void *loader) {

@@ -50,12 +50,9 @@ static void after_fork(void) {
 // glibc's own dlsym leaves a child free to dlopen, so ours must too. A walk may be waiting for the
 // thread that forks, so the wait is bounded. A refresh that is skipped falls to the next dlsym.
 static void before_fork(void) {
-  atomic_int never = 0;
   forks++;
   uint64_t deadline = hr_sys_now() + HR_SECOND / 2;
-  while (refreshers > 0 && hr_sys_now() < deadline) {
-    hr_futex_wait(&never, 0, HR_MILLISECOND / 10);
-  }
+  while (refreshers > 0 && hr_sys_now() < deadline) hr_sleep(HR_MILLISECOND / 10);
 }
 
 static void in_parent(void) { forks--; }

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
+#include "os/pages.h"
 #include "os/sys.h"
 
 // futex is the one call that every sandbox allows and that reads or writes a word of our choice.
@@ -22,15 +22,15 @@ static long try_store(const uintptr_t *slot) {
   return hr_syscall(SYS_futex, &other, FUTEX_WAKE_OP_PRIVATE, 0, 0, slot, add_nothing);
 }
 
-static bool protect(uintptr_t page, int protection) {
-  return hr_syscall(SYS_mprotect, page, sysconf(_SC_PAGESIZE), protection) == 0;
+static bool protect(uintptr_t page, int access) {
+  return hr_pages_protect(page, hr_page_size(), access);
 }
 
 // The kernel is asked, not the program headers: another hooker may have left the page writable, and
 // count on that.
 bool hr_got_write(struct hr_got_writer *writer, uintptr_t *slot, uintptr_t expected,
                   uintptr_t value) {
-  uintptr_t page = (uintptr_t)slot & -(uintptr_t)sysconf(_SC_PAGESIZE);
+  uintptr_t page = hr_page_down((uintptr_t)slot);
   if (page != writer->page) {
     hr_got_writer_close(writer);
     long trial = try_store(slot);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "hook/got/images.h"
 #include "hook/got/memory.h"
 
 // Tags that glibc's elf.h lacks. Each is followed by the tag of its size.
@@ -151,4 +152,23 @@ static uintptr_t lookup_sysv(const struct hr_module *module, const char *name) {
 uintptr_t hr_module_lookup(const struct hr_module *module, const char *name) {
   if (module->gnu_hash) return lookup_gnu(module, name);
   return module->sysv_hash ? lookup_sysv(module, name) : 0;
+}
+
+struct wanted_symbol {
+  const char *name;
+  uintptr_t address;
+};
+
+static void look_in(const struct dl_phdr_info *image, void *data) {
+  struct wanted_symbol *symbol = data;
+  struct hr_module module;
+  if (symbol->address == 0 && hr_module_open(&module, image)) {
+    symbol->address = hr_module_lookup(&module, symbol->name);
+  }
+}
+
+uintptr_t hr_module_find(const char *library, const char *name) {
+  struct wanted_symbol symbol = {name, 0};
+  hr_images_visit_named(library, look_in, &symbol);
+  return symbol.address;
 }

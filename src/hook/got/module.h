@@ -35,3 +35,7 @@ const char *hr_module_symbol_name(const struct hr_module *module, size_t index);
 
 // The address that the module itself gives this name, in its default version, or 0.
 uintptr_t hr_module_lookup(const struct hr_module *module, const char *name);
+
+// The same in the first loaded library whose file name starts with `library` and that defines the
+// name. Unlike dlsym, it reaches those that an app may not open, such as libart from Android 7.
+uintptr_t hr_module_find(const char *library, const char *name);

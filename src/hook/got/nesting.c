@@ -1,15 +1,15 @@
 #include "hook/got/nesting.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
+
+#include "os/libc.h"
 
 static pthread_key_t entered; // before Android 10, _Thread_local allocates
-static bool has_key;
+static atomic_bool has_key;
 
-static void make_key(void) { has_key = pthread_key_create(&entered, NULL) == 0; }
+void hr_nesting_start(void) { has_key = hr_libc_create_key(&entered, NULL); }
 
 bool hr_nesting_enter(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, make_key);
   return has_key && !pthread_getspecific(entered) && pthread_setspecific(entered, &entered) == 0;
 }
 

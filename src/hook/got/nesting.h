@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+// Call it once, before the governor is active.
+void hr_nesting_start(void);
+
 // False if this thread has entered already, or that cannot be recorded.
 bool hr_nesting_enter(void);
 void hr_nesting_leave(void);

@@ -1,6 +1,5 @@
 #include "hook/got/patcher.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -10,6 +9,7 @@
 #include "hook/got/loads.h"
 #include "hook/got/memory.h"
 #include "hook/got/slots.h"
+#include "os/lock.h"
 
 #ifdef __ANDROID__
 static const bool binds_lazily = false;
@@ -20,7 +20,8 @@ static const bool binds_lazily = true;
 enum { ALL_HOOKS = HR_GOT_MAX_HOOKS + HR_LOAD_HOOKS };
 
 // Taken inside a visit, so after the loader's lock: a constructor that calls dlsym holds that one.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+// A signal handler that finds its own thread holding it does nothing.
+static hr_lock lock;
 
 static struct hr_got_hook hooks[ALL_HOOKS];
 static size_t hook_count;
@@ -30,7 +31,7 @@ static hr_got_set load_hooks;
 static hr_got_set ambiguous;       // more than one library defines the name
 static hr_got_set by_initial[128]; // the hooks whose name starts with each letter
 static _Atomic hr_got_set in_place;
-static _Atomic uint32_t noted_version, patched_version; // low halves of hr_images_version()
+static _Atomic uint32_t noted_version, patched_version; // as hr_images_visit() gave them
 
 struct sweep {
   bool all;         // not only the new libraries
@@ -81,7 +82,7 @@ static bool is_new(const struct dl_phdr_info *image) {
 // may answer with the program's own PLT entry, which leads back through a patched slot.
 static void note_definitions(const struct dl_phdr_info *image, void *first_time) {
   struct hr_module module;
-  pthread_mutex_lock(&lock);
+  if (!hr_lock_take(&lock, HR_FOREVER)) return;
   if (is_new(image) && !hr_image_is(image, "ld-linux") && hr_module_open(&module, image)) {
     for (size_t i = 0; i < hook_count; i++) {
       uintptr_t address =
@@ -90,7 +91,7 @@ static void note_definitions(const struct dl_phdr_info *image, void *first_time)
       if (address && address != definitions[i]) ambiguous |= bit(i);
     }
   }
-  pthread_mutex_unlock(&lock);
+  hr_lock_release(&lock);
 }
 
 static int match_hook(const char *name, void *data) {
@@ -182,16 +183,19 @@ static void update_library(const struct dl_phdr_info *image, struct sweep *sweep
 
 static void visit_library(const struct dl_phdr_info *image, void *data) {
   struct sweep *sweep = data;
-  pthread_mutex_lock(&lock);
+  if (!hr_lock_take(&lock, HR_FOREVER)) return;
   if (sweep->all || is_new(image)) update_library(image, sweep);
-  pthread_mutex_unlock(&lock);
+  hr_lock_release(&lock);
 }
 
-static void run(struct sweep *sweep) {
-  if (binds_lazily && (uint32_t)hr_images_version() != noted_version) {
-    noted_version = (uint32_t)hr_images_visit(note_definitions, NULL);
+// False if a library that was unloaded during the walk may have made it stop short.
+static bool run(struct sweep *sweep) {
+  if (binds_lazily && hr_images_version() != noted_version) {
+    noted_version = hr_images_visit(noted_version, note_definitions, NULL);
   }
-  patched_version = (uint32_t)hr_images_visit(visit_library, sweep);
+  uint32_t version = hr_images_visit(sweep->all ? 0 : patched_version, visit_library, sweep);
+  patched_version = version;
+  return !binds_lazily || version != 0;
 }
 
 void hr_got_define(const struct hr_got_hook *list, size_t count, const char *vital,
@@ -200,7 +204,7 @@ void hr_got_define(const struct hr_got_hook *list, size_t count, const char *vit
   hook_count = count + hr_load_hooks(hooks + count, loaded);
   load_hooks = bit(hook_count) - bit(count);
   vital_library = vital;
-  noted_version = (uint32_t)hr_images_visit(note_definitions, hooks);
+  noted_version = hr_images_visit(0, note_definitions, hooks);
   for (size_t i = 0; i < hook_count; i++) {
     by_initial[hooks[i].name[0] & 0x7f] |= bit(i);
     if (!hooks[i].bare) continue;
@@ -215,23 +219,19 @@ struct hr_got_report hr_got_apply(hr_got_set wanted) {
   if (wanted) wanted |= load_hooks;
   struct sweep sweep = {.all = true, .added = wanted & ~in_place};
   hr_loads_begin_walk();
-  pthread_mutex_lock(&lock);
+  hr_lock_take(&lock, HR_FOREVER);
   in_place = wanted;
   if (sweep.added) hr_known_clear(); // a library that has gone may need more when it comes back
-  pthread_mutex_unlock(&lock);
-  // A library that is unloaded during the walk can make it stop short.
+  hr_lock_release(&lock);
   enum { ATTEMPTS = 4 };
-  for (int i = 0; i < ATTEMPTS && (i == 0 || (binds_lazily && !patched_version)); i++) {
-    sweep.report = (struct hr_got_report){0};
-    run(&sweep);
-  }
+  for (int i = 1; !run(&sweep) && i < ATTEMPTS; i++) sweep.report = (struct hr_got_report){0};
   hr_loads_end_walk();
   return sweep.report;
 }
 
 bool hr_got_refresh(void) {
   if (!in_place) return false;
-  uint32_t version = (uint32_t)hr_images_version();
+  uint32_t version = hr_images_version();
   if (version != 0 && version == patched_version) return false;
   run(&(struct sweep){0});
   return true;

@@ -1,6 +1,6 @@
 #include "hook/got/slots.h"
 
-#include <unistd.h>
+#include "os/pages.h"
 
 #if defined(__aarch64__)
 enum { JUMP = R_AARCH64_JUMP_SLOT, ADDRESS = R_AARCH64_GLOB_DAT, POINTER = R_AARCH64_ABS64 };
@@ -24,7 +24,7 @@ struct search {
 static bool is_data(const struct dl_phdr_info *image, uintptr_t address) {
   const ElfW(Phdr) *segment = hr_module_segment(image, address);
   return segment && (segment->p_flags & (PF_W | PF_X)) == PF_W &&
-         segment->p_align >= (size_t)sysconf(_SC_PAGESIZE) && address % sizeof address == 0;
+         segment->p_align >= hr_page_size() && address % sizeof address == 0;
 }
 
 static void consider(const struct hr_relocation *relocation, void *data) {

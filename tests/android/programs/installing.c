@@ -25,6 +25,7 @@ static void counts_threads_only_while_installed(void) {
   crowd_add(&people, 2, just_park);
   CHECK(headroom_install() == NULL && headroom_install() == NULL);
   CHECK(headroom_why_not("monitoring") == NULL && headroom_why_not("fixed_stacks"));
+  CHECK(headroom_why_not("no such") && headroom_why_not(NULL));
   CHECK((headroom_why_not("elastic_stacks") == NULL) == HR_OWNS_STACKS);
   CHECK((headroom_why_not("malloc_rescue") == NULL) == HR_OWNS_STACKS);
   crowd_add(&people, 3, just_park);
@@ -222,23 +223,44 @@ static void lets_a_child_load_libraries_though_dlsym_was_running(void) {
   rounds_over = true;
   CHECK(pthread_join(thread, NULL) == 0);
 }
+
+// A program that forgets to create its key uses key 0.
+static void leaves_the_first_thread_key_free(void) {
+  pthread_key_t key;
+  CHECK(headroom_install() == NULL);
+  crowd_add(&people, 1, just_park);
+  CHECK(stats().threads == 1 && pthread_key_create(&key, NULL) == 0 && key == 0);
+}
+#endif
+
+#if defined(__GLIBC__) && defined(__LP64__) // it waits out a timeout, so one platform will do
+static void installs_from_a_constructor_and_a_thread_at_once(void) {
+  void *problem;
+  alarm(20);
+  pthread_t *other = symbol(open_library("libinstalls_as_it_loads.so"), "other_installer");
+  CHECK(pthread_join(*other, &problem) == 0 && problem == NULL && stats().active);
+}
 #endif
 
 int main(int argc, char **argv) {
   static const struct test_case cases[] = {
-      CASE(counts_threads_only_while_installed),
-      CASE(sizes_the_threads_of_a_late_library),
-      CASE(keeps_the_hooks_that_live_threads_need),
-      CASE(works_above_another_hooker),
-      CASE(works_below_another_hooker),
-      CASE(works_on_both_sides_of_another_hooker),
-      CASE(lets_the_app_place_the_hooks),
-      CASE(survives_rounds_while_threads_start),
+    CASE(counts_threads_only_while_installed),
+    CASE(sizes_the_threads_of_a_late_library),
+    CASE(keeps_the_hooks_that_live_threads_need),
+    CASE(works_above_another_hooker),
+    CASE(works_below_another_hooker),
+    CASE(works_on_both_sides_of_another_hooker),
+    CASE(lets_the_app_place_the_hooks),
+    CASE(survives_rounds_while_threads_start),
 #ifdef __GLIBC__
-      CASE(lets_a_child_load_libraries_though_dlsym_was_running),
+    CASE(lets_a_child_load_libraries_though_dlsym_was_running),
+    CASE(leaves_the_first_thread_key_free),
+#endif
+#if defined(__GLIBC__) && defined(__LP64__)
+    CASE(installs_from_a_constructor_and_a_thread_at_once),
 #endif
 #ifdef HAS_EXECUTABLE_STACKS
-      CASE(makes_its_stacks_executable_before_a_constructor_runs),
+    CASE(makes_its_stacks_executable_before_a_constructor_runs),
 #endif
   };
   return run_case(cases, COUNT(cases), argc, argv);

@@ -27,7 +27,7 @@ static void look_in(const struct dl_phdr_info *image, void *search) {
 
 uintptr_t *find_slot(const char *library, const char *function) {
   struct search search = {library, function, NULL};
-  hr_images_visit(look_in, &search);
+  hr_images_visit(0, look_in, &search);
   CHECK(search.slot);
   return search.slot;
 }

@@ -106,6 +106,20 @@ static void patches_a_library_each_time_it_loads(void) {
   expect_added(open_victim(), 0);
 }
 
+// Only the newest libraries are looked at, and those that come and go must not hide one.
+static void patches_a_library_behind_others_that_came_and_went(void) {
+  bool is_now = strcmp(victim_name, "libvictim_now.so") == 0;
+  hr_got_apply(ALL);
+  void *earlier = open_library("libspawner.so");
+  symbol(earlier, "spawner_run");
+  void *victim = open_victim();
+  CHECK(dlclose(earlier) == 0);
+  for (int i = 0; i < 20; i++) CHECK(dlclose(open_library("libspawner.so")) == 0);
+  void *later = open_library(is_now ? "libvictim_lazy.so" : "libvictim_now.so");
+  expect_added(victim, OURS);
+  expect_added(later, OURS);
+}
+
 static void leaves_dlsym_its_caller_and_errno(void) {
   void *victim = open_victim();
   void *(*next)(const char *) = (void *(*)(const char *))symbol(victim, "victim_next");
@@ -229,6 +243,7 @@ int main(int argc, char **argv) {
       CASE(passes_on_the_caller_and_every_argument),
       CASE(removes_some_hooks_and_keeps_others),
       CASE(patches_a_library_each_time_it_loads),
+      CASE(patches_a_library_behind_others_that_came_and_went),
       CASE(leaves_dlsym_its_caller_and_errno),
       CASE(chains_to_an_earlier_hooker),
       CASE(leaves_a_later_hooker_in_place),
