@@ -12,7 +12,7 @@ static jstring new_ascii(JNIEnv *env, char *text) {
   for (char *c = text; *c != '\0'; c++) {
     if (*c < ' ' || *c > '~') *c = '?';
   }
-  return (*env)->NewStringUTF(env, text);
+  return hr_jni_string(env, text);
 }
 
 typedef struct {
@@ -50,8 +50,7 @@ jstring hr_jni_install(JNIEnv *env, jclass class, jobjectArray names, jobjectArr
   if (!configure(env, names, values, bad_option)) {
     return (*env)->ExceptionCheck(env) ? NULL : new_ascii(env, bad_option);
   }
-  const char *problem = headroom_install();
-  return problem ? (*env)->NewStringUTF(env, problem) : NULL;
+  return hr_jni_string(env, headroom_install());
 }
 
 void hr_jni_uninstall(JNIEnv *env, jclass class) {
@@ -65,5 +64,5 @@ jstring hr_jni_why_not(JNIEnv *env, jclass class, jstring feature) {
   if (name == NULL) return NULL;
   const char *reason = headroom_why_not(name);
   (*env)->ReleaseStringUTFChars(env, feature, name);
-  return reason ? (*env)->NewStringUTF(env, reason) : NULL;
+  return hr_jni_string(env, reason);
 }

@@ -6,10 +6,6 @@
 // Where no threshold is set. It leaves 600 MB of a 3 GiB space for a burst between two checks.
 enum { SLOW_CHECK_PERCENT = 80, MOST_MEGABYTES = 4095 };
 
-static jstring phrase(JNIEnv *env, const char *text) {
-  return text ? (*env)->NewStringUTF(env, text) : NULL;
-}
-
 void hr_jni_sizes(JNIEnv *env, jclass class, jlongArray fields) {
   (void)class;
   union {
@@ -23,16 +19,17 @@ void hr_jni_sizes(JNIEnv *env, jclass class, jlongArray fields) {
 jstring hr_jni_shrink_heap(JNIEnv *env, jclass class, jint megabytes) {
   (void)class;
   if (megabytes > MOST_MEGABYTES) megabytes = MOST_MEGABYTES;
-  return phrase(env, headroom_shrink_heap((size_t)megabytes << 20));
+  return hr_jni_string(env, headroom_shrink_heap((size_t)megabytes << 20));
 }
 
 jstring hr_jni_shrink_to_share(JNIEnv *env, jclass class, jint percent) {
   (void)class;
   if (percent == 0) percent = (jint)hr_options.threshold;
-  return phrase(env, headroom_shrink_to_share(percent ? (unsigned)percent : SLOW_CHECK_PERCENT));
+  return hr_jni_string(env,
+                       headroom_shrink_to_share(percent ? (unsigned)percent : SLOW_CHECK_PERCENT));
 }
 
 jstring hr_jni_release_webview(JNIEnv *env, jclass class) {
   (void)class;
-  return phrase(env, headroom_release_webview());
+  return hr_jni_string(env, headroom_release_webview());
 }

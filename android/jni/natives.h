@@ -3,6 +3,9 @@
 
 #include <jni.h>
 
+// A Java string of ASCII text, or null for NULL.
+jstring hr_jni_string(JNIEnv *env, const char *text);
+
 jstring hr_jni_install(JNIEnv *env, jclass class, jobjectArray names, jobjectArray values);
 void hr_jni_uninstall(JNIEnv *env, jclass class);
 jstring hr_jni_why_not(JNIEnv *env, jclass class, jstring feature);

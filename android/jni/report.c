@@ -1,5 +1,6 @@
 // The native methods that read the governor's state. No JNI call is made under its lock, since one
 // may wait for the collector.
+#include <stdlib.h>
 #include <string.h>
 
 #include "governor/announce.h"
@@ -11,6 +12,8 @@
 // The layout that Snapshot.java reads: the latest note, then the families' names.
 enum { NOTE_BYTES = 512, NAME_BYTES = 64, FAMILY_FIGURES = 3, MOST_FAMILIES = 256 };
 _Static_assert(sizeof(hr_line) <= NOTE_BYTES, "Snapshot.java has no room for a note");
+_Static_assert((int)HR_FAMILY_NAME_SIZE <= NAME_BYTES && (int)HR_OBJECT_NAME_SIZE <= NAME_BYTES,
+               "or for a family's title");
 
 enum { PRESSURE, RECLAIM, REFUSAL, CALM, STORM, LEAK, OVERFLOW, EVENTS }; // as in Event.java
 
@@ -20,7 +23,7 @@ static jint copy_families(jlong *figures, char *texts) {
   memcpy(texts, &hr_latest_line, sizeof hr_latest_line);
   const hr_family *family = NULL;
   for (; count < MOST_FAMILIES && (family = hr_family_next_largest(family)) != NULL; count++) {
-    strncpy(texts + NOTE_BYTES + count * NAME_BYTES, hr_family_title(family), NAME_BYTES - 1);
+    stpcpy(texts + NOTE_BYTES + count * NAME_BYTES, hr_family_title(family));
     *figures++ = (jlong)family->members;
     *figures++ = (jlong)family->policy.span;
     *figures++ = (jlong)(family->level < family->policy.span ? family->level : family->policy.span);
@@ -44,6 +47,14 @@ jint hr_jni_snapshot(JNIEnv *env, jclass class, jlongArray totals, jlongArray fa
   if (bytes) (*env)->ReleaseByteArrayElements(env, texts, bytes, 0);
   if (figures) (*env)->ReleaseLongArrayElements(env, family_figures, figures, 0);
   return count;
+}
+
+jstring hr_jni_report(JNIEnv *env, jclass class) {
+  (void)class;
+  char *text = headroom_report();
+  jstring report = hr_jni_string(env, text);
+  free(text);
+  return report;
 }
 
 static void count_events(jlong counts[EVENTS]) {
