@@ -8,6 +8,7 @@
 #include "cli/cli.h"
 #include "cli/terminal.h"
 #include "cli/threads_look.h"
+#include "cli/threads_text.h"
 
 static const char help[] =
     "Usage: headroom doctor [--json] [PID]\n"

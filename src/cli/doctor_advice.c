@@ -56,11 +56,6 @@ static uint64_t limit_of(const hr_limits *limits, hr_limit_id id) {
 static void advise_on_stacks(consultation *visit) {
   hr_limit_id id = visit->binding->id;
   bool counts_bytes = id <= HR_LIMIT_DATA || id == HR_LIMIT_COMMIT;
-  hr_limits changed = *visit->limits;
-  const hr_snapshot *snapshot = visit->snapshot;
-  uint64_t size = smaller_stack(visit), page = hr_page_size(), present = changed.cost.stack;
-  hr_thread_cost_resize(visit->snapshot, size + page, &changed.cost);
-  uint64_t threads = forecast(&changed);
   if (!counts_bytes) {
     add(visit,
         hr_text_format("Smaller stacks would not help: this limit counts %s.",
@@ -68,6 +63,11 @@ static void advise_on_stacks(consultation *visit) {
         NULL);
     return;
   }
+  hr_limits changed = *visit->limits;
+  const hr_snapshot *snapshot = visit->snapshot;
+  uint64_t size = smaller_stack(visit), page = hr_page_size(), present = changed.cost.stack;
+  hr_thread_cost_resize(visit->snapshot, size + page, &changed.cost);
+  uint64_t threads = forecast(&changed);
   const hr_thread_family *like = changed.cost.like;
   // With no room at all, the gain is in the threads that exist.
   visit->diagnosis.smaller_stacks_help =

@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "cli/threads_look.h"
+#include "cli/threads_text.h"
 
 enum { RECENT_EVENTS = 10 };
 

@@ -1,8 +1,8 @@
-// The arguments and the snapshot of the commands that look at a live process.
 #include "cli/threads_look.h"
 
 #include <errno.h>
 #include <getopt.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

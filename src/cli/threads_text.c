@@ -1,10 +1,11 @@
-// A snapshot's threads, for people.
+#include "cli/threads_text.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "cli/terminal.h"
-#include "cli/threads_look.h"
+#include "inspect/report.h"
 
 enum { MOST_BYSTANDERS = 10 };
 

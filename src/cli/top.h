@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/threads_look.h"
+#include "cli/threads_text.h"
 
 typedef enum {
   HR_BY_NAME,

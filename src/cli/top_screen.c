@@ -5,10 +5,12 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "base/memory.h"
 #include "cli/top.h"
+#include "os/lock.h"
 #include "os/sys.h"
 
-enum { ESCAPE_DELAY_MS = 50, NS_PER_MS = 1000000 };
+enum { ESCAPE_DELAY_MS = 50 };
 
 typedef struct {
   hr_top *top;
@@ -22,8 +24,7 @@ typedef struct {
 } part;
 
 static FILE *open_part(part *lines) {
-  lines->out = open_memstream(&lines->text, &lines->size);
-  if (lines->out == NULL) abort();
+  lines->out = hr_required(open_memstream(&lines->text, &lines->size));
   return lines->out;
 }
 
@@ -160,11 +161,11 @@ static void take_key(screen *view, int key) {
 
 // Redraws on each key until the delay is over. False if the user quits.
 static bool show_frame(screen *view, int delay_ms) {
-  uint64_t end = hr_sys_now() + (uint64_t)delay_ms * NS_PER_MS;
+  uint64_t end = hr_sys_now() + (uint64_t)delay_ms * HR_MILLISECOND;
   for (;;) {
     draw(view);
     uint64_t now = hr_sys_now();
-    timeout(now < end ? (int)((end - now) / NS_PER_MS) : 0);
+    timeout(now < end ? (int)((end - now) / HR_MILLISECOND) : 0);
     errno = 0;
     int key = getch();
     if (key == 'q' || key == 'Q' || (key == ERR && errno == EIO)) return false; // or a hang-up

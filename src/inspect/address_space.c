@@ -2,29 +2,31 @@
 
 #include <string.h>
 
-#define KB ((uint64_t)1 << 10)
-#define MB ((uint64_t)1 << 20)
+#define KB ((hr_address)1 << 10)
+#define MB ((hr_address)1 << 20)
 
-static const uint64_t lowest_address = 64 * KB; // vm.mmap_min_addr
-static const uint64_t main_stack_gap = 1 * MB;  // the kernel keeps this free below [stack]
-static const uint64_t largest_guard = 128 * KB; // libc's, the runtime's and a neighbour's together
-static const uint64_t largest_guard_gap = 4 * KB; // on glibc, ART protects a page above that
-static const uint64_t smallest_stack = 48 * KB;   // signal stacks are smaller
-static const uint64_t largest_stack = 128 * MB;   // a larger guarded mapping is taken for data
-static const uint64_t largest_bss = 1 * MB; // a larger one has probably merged with a heap block
-static const uint64_t arena_size = 64 * MB; // HEAP_MAX_SIZE in 64-bit glibc
-static const uint64_t art_heap_start = 300 * MB; // where ART asks for its main space
+static const hr_address lowest_address = 64 * KB; // vm.mmap_min_addr
+static const hr_address main_stack_gap = 1 * MB;  // the kernel keeps this free below [stack]
+static const hr_address largest_guard =
+    128 * KB; // libc's, the runtime's and a neighbour's together
+static const hr_address largest_guard_gap = 4 * KB; // on glibc, ART protects a page above that
+static const hr_address smallest_stack = 48 * KB;   // signal stacks are smaller
+static const hr_address largest_stack = 128 * MB;   // a larger guarded mapping is taken for data
+static const hr_address largest_bss = 1 * MB; // a larger one has probably merged with a heap block
+static const hr_address arena_size = 64 * MB; // HEAP_MAX_SIZE in 64-bit glibc
+static const hr_address art_heap_start = 300 * MB; // where ART asks for its main space
 
-static const struct {
-  const char *label, *key;
-} names[HR_USE_KINDS] = {
-    {"stacks", "stacks"},     {"Java heap", "java_heap"}, {"native heap", "native_heap"},
-    {"graphics", "graphics"}, {"code", "code"},           {"WebView", "webview"},
-    {"arenas", "arenas"},     {"other", "other"},
-};
+const char *hr_use_label(hr_use use) {
+  static const char labels[HR_USE_KINDS][12] = {"stacks", "Java heap", "native heap", "graphics",
+                                                "code",   "WebView",   "arenas",      "other"};
+  return labels[use];
+}
 
-const char *hr_use_label(hr_use use) { return names[use].label; }
-const char *hr_use_key(hr_use use) { return names[use].key; }
+const char *hr_use_key(hr_use use) {
+  static const char keys[HR_USE_KINDS][12] = {"stacks", "java_heap", "native_heap", "graphics",
+                                              "code",   "webview",   "arenas",      "other"};
+  return keys[use];
+}
 
 // A mapping is of the first kind that has a word in its name. Words end with '|'.
 static const struct {
@@ -81,8 +83,8 @@ static void settle(hr_address_space *space) {
   count(space, body, is_bss ? HR_USE_CODE : HR_USE_NATIVE_HEAP);
 }
 
-static void add_free(hr_address_space *space, uint64_t end) {
-  uint64_t start = space->end > lowest_address ? space->end : lowest_address;
+static void add_free(hr_address_space *space, hr_address end) {
+  hr_address start = space->end > lowest_address ? space->end : lowest_address;
   if (end <= start) return;
   hr_range range = {start, end - start};
   space->free += range.size;
@@ -97,7 +99,7 @@ static void add_free(hr_address_space *space, uint64_t end) {
 // An arena is an aligned block whose writable start is followed by its inaccessible rest. The
 // kernel may have merged either part with a neighbour. Returns what is left of `rest`.
 static hr_range take_arena(hr_address_space *space, hr_range rest) {
-  uint64_t start = rest.start - rest.start % arena_size, end = start + arena_size;
+  hr_address start = rest.start - rest.start % arena_size, end = start + arena_size;
   if (space->body.size == 0 || start <= UINT32_MAX || start == rest.start ||
       start < space->body.start || end - rest.start > rest.size) {
     return rest;
@@ -160,7 +162,7 @@ static bool is_unnamed_java_heap(hr_address_space *space, hr_range range) {
 }
 
 void hr_address_space_add(hr_address_space *space, const hr_mapping *mapping) {
-  uint64_t start = mapping->start > space->end ? mapping->start : space->end;
+  hr_address start = mapping->start > space->end ? mapping->start : space->end;
   if (mapping->end <= start) return;
   hr_range range = {start, mapping->end - start};
   space->mappings++;
@@ -197,10 +199,20 @@ void hr_address_space_add(hr_address_space *space, const hr_mapping *mapping) {
 
 void hr_address_space_finish(hr_address_space *space) {
   // 32-bit ARM and x86 kernels, a 32-bit process on a 64-bit kernel, then 39, 47 and 48 bits.
-  static const uint64_t ceilings[] = {0xbf000000, 0xc0000000, 0xffff0000, 0xfffff000,
-                                      1ULL << 39, 1ULL << 47, 1ULL << 48, UINT64_MAX};
+  static const hr_address ceilings[] = {
+    0xbf000000,
+    0xc0000000,
+    0xffff0000,
+    0xfffff000,
+#if !HR_IN_LIBRARY || UINTPTR_MAX > UINT32_MAX
+    1ULL << 39,
+    1ULL << 47,
+    1ULL << 48,
+#endif
+    (hr_address)-1
+  };
   settle(space);
-  const uint64_t *ceiling = ceilings;
+  const hr_address *ceiling = ceilings;
   while (*ceiling < space->end) ceiling++;
   space->ceiling = *ceiling;
   if (!space->cut_off) add_free(space, *ceiling);

@@ -3,7 +3,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 #include "inspect/maps.h"
 
@@ -24,7 +23,7 @@ const char *hr_use_label(hr_use use);
 const char *hr_use_key(hr_use use);
 
 typedef struct {
-  uint64_t start, size;
+  hr_address start, size;
 } hr_range;
 
 enum { HR_LARGEST_FREE = 5 };
@@ -40,19 +39,19 @@ typedef struct {
   } observer;
 
   // The results, whole after hr_address_space_finish(). Sizes are in bytes.
-  uint64_t used[HR_USE_KINDS], total;
-  uint64_t ceiling; // where the process's addresses end, judged from its highest mapping
-  uint64_t free;    // unmapped below the ceiling, less what the kernel never hands out
+  hr_address used[HR_USE_KINDS], total;
+  hr_address ceiling; // where the process's addresses end, judged from its highest mapping
+  hr_address free;    // unmapped below the ceiling, less what the kernel never hands out
   hr_range largest_free[HR_LARGEST_FREE]; // largest first; unused entries have size 0
   size_t mappings;
-  size_t thread_stacks;        // without the main thread's, and without signal stacks
-  uint64_t thread_stack_bytes; // of those, guards included
-  uint64_t java_main_space;    // the part of the Java heap that a clamp can shrink
-  uint64_t webview_reserved;   // the part of WebView's reservation that nothing has loaded into
+  size_t thread_stacks;          // without the main thread's, and without signal stacks
+  hr_address thread_stack_bytes; // of those, guards included
+  hr_address java_main_space;    // the part of the Java heap that a clamp can shrink
+  hr_address webview_reserved;   // the part of WebView's reservation that nothing has loaded into
   bool webview_loaded;
 
   // Private: an unnamed mapping's kind shows only from its neighbours.
-  uint64_t end;
+  hr_address end;
   hr_range guard, body;
   hr_use last_use;
 } hr_address_space;

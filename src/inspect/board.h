@@ -9,6 +9,7 @@
 
 // The last character is a version: change it with either list below, or with hr_trend.
 #define HR_BOARD_MAGIC "Headroom board 1"
+enum { HR_BOARD_MAGIC_SIZE = sizeof HR_BOARD_MAGIC - 1 };
 // From outside, it is looked for in the mappings that have this in their names.
 #define HR_LIBRARY_NAME "/libheadroom"
 
@@ -78,7 +79,7 @@ typedef struct {
 } hr_board_wait;
 
 typedef struct {
-  char magic[sizeof HR_BOARD_MAGIC - 1];
+  char magic[HR_BOARD_MAGIC_SIZE];
   const void *addresses[HR_BOARD_ADDRESSES];
   hr_board_place fields[HR_BOARD_FIELDS];
 } hr_board;

@@ -1,19 +1,15 @@
 // Lock cycles that hold across two samples, and the locks with most waiters.
 #include "inspect/sort.h"
 #include "inspect/steps.h"
-#include "os/sys.h"
+#include "os/lock.h"
 
-enum { PAUSE_NS = 20 * 1000 * 1000, POLLER_TRIES = 20 };
+#define PAUSE (20 * HR_MILLISECOND)
+enum { POLLER_TRIES = 20 };
 
 static hr_word read_switches(hr_proc *proc, const hr_thread_view *thread) {
   const char *status = hr_proc_read_thread(proc, thread->tid, "status");
   return hr_proc_field(status, "voluntary_ctxt_switches:") +
          hr_proc_field(status, "nonvoluntary_ctxt_switches:");
-}
-
-static void pause_for(long nanoseconds) {
-  long duration[2] = {0, nanoseconds};
-  hr_syscall(SYS_nanosleep, duration, 0);
 }
 
 static bool waits_as_before(hr_snapshot *snapshot, const hr_thread_view *thread) {
@@ -22,7 +18,7 @@ static bool waits_as_before(hr_snapshot *snapshot, const hr_thread_view *thread)
     if (!hr_snapshot_sample(snapshot, &again)) return false;
     hr_wait_identify_late(snapshot, &again);
     if (again.state != HR_RUNNING) break;
-    pause_for(PAUSE_NS / POLLER_TRIES);
+    hr_sleep(PAUSE / POLLER_TRIES);
   }
   return again.lock == thread->lock && again.owner_tid == thread->owner_tid;
 }
@@ -32,7 +28,7 @@ static bool waits_as_before(hr_snapshot *snapshot, const hr_thread_view *thread)
 static void confirm_cycles(hr_snapshot *snapshot) {
   enum { COUNT, SAMPLE, COUNT_AGAIN, PASSES };
   for (int pass = COUNT; pass < PASSES; pass++) {
-    if (pass == SAMPLE) pause_for(PAUSE_NS);
+    if (pass == SAMPLE) hr_sleep(PAUSE);
     for (size_t i = 0; i < snapshot->thread_count; i++) {
       hr_thread_view *thread = snapshot->threads[i];
       if (!snapshot->waits[i].in_cycle) continue;

@@ -8,7 +8,8 @@ void hr_family_name(const char *name, char *family, size_t size) {
   size_t length = 0;
   bool in_number = false;
   while (*name != '\0' && length + 1 < size) {
-    if (strncmp(name, zero_width_space, sizeof zero_width_space - 1) == 0) {
+    if (*name == *zero_width_space &&
+        strncmp(name, zero_width_space, sizeof zero_width_space - 1) == 0) {
       name += sizeof zero_width_space - 1;
       continue;
     }

@@ -5,50 +5,10 @@
 
 #include "inspect/steps.h"
 #include "inspect/trend.h"
+#include "os/lock.h"
 #include "os/sys.h"
 
-enum {
-  MAGIC_SIZE = sizeof HR_BOARD_MAGIC - 1,
-  NS_PER_MS = 1000000,
-  MOST_ORIGINS = 1024,
-  LARGE_FAMILY = 16
-};
-
-typedef struct {
-  const hr_proc *proc;
-  hr_word found;
-} board_search;
-
-// A program that links the library and also runs under `headroom run` has two boards, one unused.
-static bool is_live_board(const hr_proc *proc, hr_word at) {
-  char magic[MAGIC_SIZE];
-  return hr_proc_peek(proc, at, magic, MAGIC_SIZE) &&
-         memcmp(magic, HR_BOARD_MAGIC, MAGIC_SIZE) == 0 &&
-         hr_proc_peek_word(proc, at + MAGIC_SIZE, HR_AT_BOARD) == at &&
-         hr_proc_peek_number(proc, hr_proc_peek_word(proc, at + MAGIC_SIZE, HR_AT_STARTED),
-                             sizeof(hr_word)) != 0;
-}
-
-static bool search_mapping(const hr_mapping *mapping, void *context) {
-  enum { CHUNK = 1024, STEP = 4 };
-  board_search *search = context;
-  char chunk[CHUNK];
-  if (mapping->access != HR_MAP_READ || !hr_mapping_is_named(mapping, HR_LIBRARY_NAME)) return true;
-  for (hr_word at = (hr_word)mapping->start;
-       at < mapping->end && hr_proc_peek(search->proc, at, chunk, CHUNK); at += CHUNK) {
-    for (size_t i = 0; i < CHUNK; i += STEP) {
-      if (memcmp(chunk + i, HR_BOARD_MAGIC, STEP) == 0 && is_live_board(search->proc, at + i))
-        search->found = at + i;
-    }
-  }
-  return search->found == 0;
-}
-
-hr_word hr_board_find(hr_proc *proc) {
-  board_search search = {proc, 0};
-  hr_maps_each(hr_proc_path(proc, "maps"), search_mapping, &search);
-  return search.found;
-}
+enum { MOST_ORIGINS = 1024, LARGE_FAMILY = 16 };
 
 // A copy of one record, so that its fields come from nearly the same instant.
 typedef struct {
@@ -145,7 +105,7 @@ static void read_events(record *copy, uint64_t started) {
                  event->name, HR_EVENT_NAME_SIZE - 1);
     uint64_t time = 0;
     copy_field(copy, HR_OF_EVENT_TIME, &time, sizeof time);
-    event->time_ms = (hr_word)((time - started) / NS_PER_MS);
+    event->time_ms = (hr_word)((time - started) / HR_MILLISECOND);
     event->bytes = number(copy, HR_OF_EVENT_BYTES);
     event->count = (uint32_t)number(copy, HR_OF_EVENT_COUNT);
     hr_word index = family_index(copy, HR_OF_EVENT_FAMILY);
@@ -156,9 +116,9 @@ static void read_events(record *copy, uint64_t started) {
 // The process may have damaged its own board.
 static bool read_board(const hr_proc *proc, hr_word board, hr_governed *governed) {
   for (int i = 0; i < HR_BOARD_ADDRESSES; i++)
-    governed->addresses[i] = hr_proc_peek_word(proc, board + MAGIC_SIZE, i);
-  hr_proc_peek(proc, board + MAGIC_SIZE + HR_BOARD_ADDRESSES * HR_WORD_SIZE(proc), governed->fields,
-               sizeof governed->fields);
+    governed->addresses[i] = hr_proc_peek_word(proc, board + HR_BOARD_MAGIC_SIZE, i);
+  hr_proc_peek(proc, board + HR_BOARD_MAGIC_SIZE + HR_BOARD_ADDRESSES * HR_WORD_SIZE(proc),
+               governed->fields, sizeof governed->fields);
   for (size_t i = 0; i < HR_BOARD_FIELDS; i++) {
     hr_board_place place = governed->fields[i];
     if (place.size == 0 || place.offset + place.size > HR_BOARD_LARGEST_RECORD) return false;
@@ -176,7 +136,7 @@ void hr_governed_read(hr_snapshot *snapshot, hr_word board) {
   hr_word count = hr_proc_peek_word(proc, at[HR_AT_FAMILY_COUNT], 0);
   governed->families = hr_proc_peek_word(proc, at[HR_AT_FAMILIES], 0);
   if (started == 0 || count > MOST_ORIGINS) return;
-  governed->uptime_ms = (hr_word)((now - started) / NS_PER_MS);
+  governed->uptime_ms = (hr_word)((now - started) / HR_MILLISECOND);
   governed->pressure = hr_proc_peek_number(proc, at[HR_AT_PRESSURE], 1);
 
   record copy = {.proc = proc, .governed = governed};
@@ -187,8 +147,7 @@ void hr_governed_read(hr_snapshot *snapshot, hr_word board) {
   for (int least = LARGE_FAMILY; least >= 0; least -= LARGE_FAMILY) {
     for (size_t i = 0; i < governed->origin_count; i++) {
       if (governed->origins[i] != NULL) continue;
-      governed->origins[i] =
-          read_origin(&copy, i, (uint32_t)(now / NS_PER_MS / 1000), (hr_word)least);
+      governed->origins[i] = read_origin(&copy, i, (uint32_t)(now / HR_SECOND), (hr_word)least);
     }
   }
   snapshot->governed = governed;
@@ -196,15 +155,18 @@ void hr_governed_read(hr_snapshot *snapshot, hr_word board) {
 
 void hr_governed_name_creators(hr_snapshot *snapshot) {
   const hr_governed *governed = snapshot->governed;
-  hr_code_place *places = NULL;
+  hr_proc *proc = &snapshot->proc;
+  hr_code_place **places = hr_proc_take(proc, 2 * governed->origin_count * sizeof(void *));
+  if (places == NULL) return;
+  size_t count = 0;
   for (size_t i = 0; i < governed->origin_count; i++) {
     hr_origin *origin = governed->origins[i];
     if (origin == NULL) continue;
-    origin->start.next = places;
-    origin->site.next = &origin->start;
-    places = &origin->site;
+    places[count++] = &origin->site;
+    places[count++] = &origin->start;
   }
-  hr_symbols_find(&snapshot->proc, places);
+  hr_symbols_find(proc, places, count);
+  proc->unused = (char *)places;
   for (size_t i = 0; i < governed->origin_count; i++) {
     hr_origin *origin = governed->origins[i];
     if (origin == NULL || origin->name[0] != '\0') continue;
@@ -261,7 +223,7 @@ void hr_governed_match_threads(hr_snapshot *snapshot) {
       reads_left--;
     }
   }
-  for (unsigned i = 0; i < HR_BOARD_WAITS; i++) {
+  for (unsigned i = 0; snapshot->runtime == HR_ART && i < HR_BOARD_WAITS; i++) {
     hr_word wait = at[HR_AT_WAITS] + i * WAIT_WORDS * HR_WORD_SIZE(proc);
     if (hr_proc_peek_word(proc, wait, 0) == 0) continue;
     hr_thread_view *thread = hr_snapshot_find(snapshot, (int32_t)hr_proc_peek_word(proc, wait, 1));

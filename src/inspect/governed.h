@@ -42,8 +42,8 @@ static inline const char *hr_origin_title(const hr_origin *origin) {
   return origin->largest ? origin->largest->name : origin->name;
 }
 
-// The address of the board in a process whose governor has started, or 0.
-hr_word hr_board_find(hr_proc *proc);
+// The address of the board of a governor that has started, if it lies in `range`; otherwise 0.
+hr_word hr_board_find_in(const hr_proc *proc, hr_range range);
 
 // Sets `snapshot->governed`, with its origins and events, if the governor has started.
 void hr_governed_read(hr_snapshot *snapshot, hr_word board);

@@ -14,14 +14,14 @@ static bool take(cursor *text, char wanted) {
   return true;
 }
 
-static bool take_hex(cursor *text, uint64_t *value) {
+static bool take_hex(cursor *text, hr_address *value) {
   const char *first = text->at;
   for (*value = 0; text->at < text->end; text->at++) {
     int lower = *text->at | 0x20;
     if (*text->at >= '0' && *text->at <= '9') {
-      *value = *value << 4 | (uint64_t)(*text->at - '0');
+      *value = *value << 4 | (hr_address)(*text->at - '0');
     } else if (lower >= 'a' && lower <= 'f') {
-      *value = *value << 4 | (uint64_t)(lower - 'a' + 10);
+      *value = *value << 4 | (hr_address)(lower - 'a' + 10);
     } else {
       break;
     }
@@ -36,12 +36,12 @@ static bool take_blanks(cursor *text) {
 }
 
 // Tombstones of 64-bit processes write an apostrophe between the halves.
-static bool take_address(cursor *text, uint64_t *address) {
+static bool take_address(cursor *text, hr_address *address) {
   if (!take_hex(text, address)) return false;
-  if (!take(text, '\'')) return true;
+  if (HR_IN_LIBRARY || !take(text, '\'')) return true;
   uint64_t high = *address;
   if (!take_hex(text, address)) return false;
-  *address |= high << 32;
+  *address |= (hr_address)(high << 32);
   return true;
 }
 
@@ -59,7 +59,7 @@ static bool take_access(cursor *text, unsigned *access) {
 
 // The offset, device and inode.
 static bool take_kernel_columns(cursor *text) {
-  uint64_t unused;
+  hr_address unused;
   if (!take_blanks(text) || !take_hex(text, &unused) || !take_blanks(text) ||
       !take_hex(text, &unused) || !take(text, ':') || !take_hex(text, &unused) ||
       !take_blanks(text)) {
@@ -75,7 +75,7 @@ static bool take_dump_columns(cursor *text) {
   if (!take_blanks(text) && text->at < text->end) return false;
   for (int i = 0; i < 2; i++) {
     cursor column = *text;
-    uint64_t unused;
+    hr_address unused;
     if (take_hex(&column, &unused) && (take_blanks(&column) || column.at == column.end)) {
       *text = column;
     }
@@ -87,7 +87,8 @@ static bool take_dump_columns(cursor *text) {
 bool hr_maps_parse_line(const char *line, size_t length, hr_mapping *mapping) {
   enum { PAGE_MASK = 0xfff };
   cursor text = {line, line + length};
-  if (length > 4 && memcmp(line, "--->", 4) == 0) text.at += 4; // marks the fault address
+  // An arrow marks the fault address.
+  if (!HR_IN_LIBRARY && length > 4 && memcmp(line, "--->", 4) == 0) text.at += 4;
   take_blanks(&text);
   if (!take_address(&text, &mapping->start) || !take(&text, '-') ||
       !take_address(&text, &mapping->end) || !take_blanks(&text) ||
@@ -98,12 +99,16 @@ bool hr_maps_parse_line(const char *line, size_t length, hr_mapping *mapping) {
   if ((mapping->access & HR_MAP_SHARED) || take(&text, 'p')) {
     if (!take_kernel_columns(&text)) return false;
   } else {
-    if (!take_dump_columns(&text)) return false;
+    if (HR_IN_LIBRARY || !take_dump_columns(&text)) return false;
     if ((mapping->end & PAGE_MASK) == PAGE_MASK) mapping->end++; // tombstones give the last byte
   }
   mapping->name = text.at;
   mapping->name_length = (size_t)(text.end - text.at);
   return mapping->start < mapping->end;
+}
+
+bool hr_mapping_is_named(const hr_mapping *mapping, const char *part) {
+  return memmem(mapping->name, mapping->name_length, part, strlen(part)) != NULL;
 }
 
 int hr_maps_each(const char *path, bool (*visit)(const hr_mapping *, void *), void *context) {

@@ -75,9 +75,8 @@ int hr_proc_each_number(const char *path, bool (*visit)(int number, void *), voi
 }
 
 bool hr_proc_peek(const hr_proc *proc, hr_word address, void *into, size_t size) {
-  uintptr_t local[] = {(uintptr_t)into, size}, remote[] = {(uintptr_t)address, size}; // iovecs
-  return address == remote[0] &&
-         hr_syscall(SYS_process_vm_readv, proc->memory_tid, local, 1, remote, 1, 0) == (long)size;
+  uintptr_t local[] = {(uintptr_t)into, size}, remote[] = {address, size}; // iovecs
+  return hr_syscall(SYS_process_vm_readv, proc->memory_tid, local, 1, remote, 1, 0) == (long)size;
 }
 
 hr_word hr_proc_peek_number(const hr_proc *proc, hr_word address, size_t size) {
@@ -88,10 +87,6 @@ hr_word hr_proc_peek_number(const hr_proc *proc, hr_word address, size_t size) {
 hr_word hr_proc_peek_word(const hr_proc *proc, hr_word address, int index) {
   return hr_proc_peek_number(proc, address + (hr_word)index * HR_WORD_SIZE(proc),
                              HR_WORD_SIZE(proc));
-}
-
-bool hr_mapping_is_named(const hr_mapping *mapping, const char *part) {
-  return memmem(mapping->name, mapping->name_length, part, strlen(part)) != NULL;
 }
 
 const char *hr_proc_after(const char *text, const char *label) {

@@ -48,8 +48,6 @@ hr_word hr_proc_peek_number(const hr_proc *proc, hr_word address, size_t size);
 // The same for the pointer-sized word that lies `index` words from `address`.
 hr_word hr_proc_peek_word(const hr_proc *proc, hr_word address, int index);
 
-bool hr_mapping_is_named(const hr_mapping *mapping, const char *part);
-
 // What follows `label` on the first line of `text` that starts with it, or "".
 const char *hr_proc_after(const char *text, const char *label);
 // The number, decimal or 0x, after `skip` blank-separated words of a line, or HR_UNKNOWN.

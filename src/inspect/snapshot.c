@@ -13,7 +13,6 @@ enum {
   THREAD_MEMORY =
       sizeof(hr_thread_view) + sizeof(hr_wait_node) + 2 * sizeof(void *) + sizeof(hr_deadlock),
   FAMILY_MEMORY = sizeof(hr_thread_family) + sizeof(void *),
-  MOST_FAMILIES = 4096,
   SPARE_MEMORY = 512 * 1024, // for the governor's families, and for long files such as mountinfo
 };
 
@@ -22,15 +21,12 @@ static size_t with_newcomers(size_t threads) { return threads + threads / 8 + 16
 
 size_t hr_snapshot_memory(int pid) {
   enum { THREADS_FIELD = 18 }; // after the name, in stat
-  char text[512];
-  snprintf(text, sizeof text, pid ? "/proc/%d/stat" : "/proc/self/stat", pid);
-  long fd = hr_sys_open(text), length = hr_sys_read(fd, text, sizeof text - 1);
-  if (fd >= 0) hr_sys_close(fd);
-  text[length > 0 ? length : 0] = '\0';
+  char path[sizeof "/proc/-2147483648/stat"], text[512];
+  snprintf(path, sizeof path, pid ? "/proc/%d/stat" : "/proc/self/stat", pid);
+  hr_sys_read_file(path, text, sizeof text);
   const char *name_end = strrchr(text, ')');
   size_t threads = with_newcomers(name_end ? (size_t)hr_proc_number(name_end, THREADS_FIELD) : 0);
-  return HR_SNAPSHOT_LEAST_MEMORY + SPARE_MEMORY + threads * THREAD_MEMORY +
-         (threads < MOST_FAMILIES ? threads : MOST_FAMILIES) * FAMILY_MEMORY;
+  return HR_SNAPSHOT_LEAST_MEMORY + SPARE_MEMORY + threads * (THREAD_MEMORY + FAMILY_MEMORY);
 }
 
 int32_t hr_snapshot_index(const hr_snapshot *snapshot, int32_t inner_tid) {
@@ -90,8 +86,18 @@ static int open_process(hr_snapshot *snapshot, int pid) {
   return ESRCH;
 }
 
+// The board is in a read-only part of the library. Each copy of that has three or four.
+enum { MOST_LIBRARY_PARTS = 16 };
+
+typedef struct {
+  hr_snapshot *snapshot;
+  size_t part_count;
+  hr_range library_parts[HR_IN_LIBRARY ? 1 : MOST_LIBRARY_PARTS];
+} map_survey;
+
 static bool survey_mapping(const hr_mapping *mapping, void *context) {
-  hr_snapshot *snapshot = context;
+  map_survey *map = context;
+  hr_snapshot *snapshot = map->snapshot;
   hr_address_space_add(&snapshot->space, mapping);
   if (mapping->name_length == 0) return true;
   if (hr_mapping_is_named(mapping, "/libart.so") || hr_mapping_is_named(mapping, "/libartd.so")) {
@@ -100,8 +106,10 @@ static bool survey_mapping(const hr_mapping *mapping, void *context) {
     snapshot->runtime = HR_ART;
   } else if (HR_IN_APP) {
     return true;
-  } else if (hr_mapping_is_named(mapping, HR_LIBRARY_NAME)) {
-    snapshot->has_library = true;
+  } else if (!HR_IN_LIBRARY && hr_mapping_is_named(mapping, HR_LIBRARY_NAME)) {
+    if (mapping->access == HR_MAP_READ && map->part_count < MOST_LIBRARY_PARTS)
+      map->library_parts[map->part_count++] =
+          (hr_range){mapping->start, mapping->end - mapping->start};
   } else if (hr_mapping_is_named(mapping, "/libjvm.so")) {
     snapshot->runtime = HR_HOTSPOT;
   } else if (hr_mapping_is_named(mapping, "bin/python3") ||
@@ -121,9 +129,11 @@ static bool survey_mapping(const hr_mapping *mapping, void *context) {
   return true;
 }
 
-static void survey(hr_snapshot *snapshot) {
+// Returns the address of the board, if this is a look from outside and there is one.
+static hr_word survey(hr_snapshot *snapshot) {
   hr_proc *proc = &snapshot->proc;
-  int error = hr_maps_each(hr_proc_path(proc, "maps"), survey_mapping, snapshot);
+  map_survey map = {.snapshot = snapshot};
+  int error = hr_maps_each(hr_proc_path(proc, "maps"), survey_mapping, &map);
   hr_address_space_finish(&snapshot->space);
   snapshot->has_space = error == 0 && snapshot->space.mappings > 0;
   if (!HR_IN_APP && (error == -EACCES || error == -EPERM))
@@ -132,6 +142,10 @@ static void survey(hr_snapshot *snapshot) {
   if (HR_IS_SELF(proc)) proc->word_size = sizeof(void *);
   if (hr_snapshot_libc(snapshot) == HR_BIONIC) hr_snapshot_note(snapshot, HR_NOTE_BIONIC_MUTEXES);
   if (snapshot->runtime == HR_HOTSPOT) hr_snapshot_note(snapshot, HR_NOTE_HOTSPOT_MONITORS);
+  hr_word board = 0;
+  for (size_t i = 0; !HR_IS_SELF(proc) && board == 0 && i < map.part_count; i++)
+    board = hr_board_find_in(proc, map.library_parts[i]);
+  return board;
 }
 
 static int32_t inner_tid_of(hr_snapshot *snapshot, int32_t tid) {
@@ -218,9 +232,8 @@ hr_snapshot *hr_snapshot_take(const hr_snapshot_request *request, int *error) {
   *error = open_process(snapshot, request->pid);
   if (*error) return NULL;
 
-  survey(snapshot);
-  hr_word board = (uintptr_t)request->board;
-  if (!HR_IS_SELF(&proc) && snapshot->has_library) board = hr_board_find(&snapshot->proc);
+  hr_word board = survey(snapshot);
+  if (request->board != NULL) board = (uintptr_t)request->board;
   if (board != 0) hr_governed_read(snapshot, board);
   list_threads(snapshot);
   if (snapshot->governed) {

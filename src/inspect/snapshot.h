@@ -93,7 +93,7 @@ typedef struct {
   hr_libc libc;
   hr_runtime_kind runtime;
   hr_range libart;
-  bool has_space, has_library, nested_pids;
+  bool has_space, nested_pids;
   hr_address_space space;
   struct hr_governed *governed; // or NULL
   unsigned notes;               // bits, by hr_note

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "inspect/maps.h"
+#include "inspect/sort.h"
 #include "os/sys.h"
 
 #define IS_64(file) (HR_WORD_SIZE((file)->proc) == 8)
@@ -22,8 +23,9 @@ static hr_word read_field(const char *bytes, size_t place) {
 
 typedef struct {
   hr_proc *proc;
-  hr_code_place *places;
-  hr_word bias, end; // of the latest library
+  hr_code_place **next, **last; // those that are left, by address
+  hr_code_place **after_code;   // those before this lie in `code`
+  hr_word bias, end;            // of the latest library
   char header[sizeof(Elf64_Ehdr)];
   hr_mapping code;
   long fd;
@@ -35,17 +37,22 @@ static size_t read_at(const elf_file *file, hr_word offset, void *into, size_t s
   return got > 0 ? (size_t)got : 0;
 }
 
-static bool is_in_code(const elf_file *file, const hr_code_place *place) {
-  return place->address >= file->code.start && place->address < file->code.end;
-}
-
 static void match_symbol(const elf_file *file, const char *symbol, hr_word names) {
   hr_word start = FIELD(file, symbol, Sym, st_value); // odd on Thumb, as its addresses are
+  hr_code_place **place = file->next;
+  for (hr_code_place **high = file->after_code; place < high;) {
+    hr_code_place **middle = place + (high - place) / 2;
+    if ((*middle)->offset < start) {
+      place = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
   hr_word size = FIELD(file, symbol, Sym, st_size);
-  for (hr_code_place *place = file->places; place; place = place->next) {
-    if (place->offset - start < size && place->symbol[0] == '\0' && is_in_code(file, place))
-      read_at(file, names + FIELD(file, symbol, Sym, st_name), place->symbol,
-              sizeof place->symbol - 1);
+  for (; place < file->after_code && (*place)->offset - start < size; place++) {
+    char *name = (*place)->symbol;
+    if (*name == '\0')
+      read_at(file, names + FIELD(file, symbol, Sym, st_name), name, sizeof(*place)->symbol - 1);
   }
 }
 
@@ -83,16 +90,19 @@ static void match_file(const elf_file *file, const char *header) {
 // the addresses that it lays claim to are past.
 static void read_header(elf_file *file, hr_word start) {
   const char *header = file->header;
-  char segment[sizeof(Elf64_Phdr)] = {0};
   if (!hr_proc_peek(file->proc, start, file->header, sizeof file->header) ||
       memcmp(header, ELFMAG, SELFMAG) != 0) {
     return;
   }
+  size_t entry = IS_64(file) ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+  size_t size = FIELD(file, header, Ehdr, e_phnum) * entry;
+  char *table = file->proc->unused;
+  if (size > (size_t)(file->proc->end - table) ||
+      !hr_proc_peek(file->proc, start + FIELD(file, header, Ehdr, e_phoff), table, size)) {
+    return;
+  }
   bool is_first = true;
-  for (hr_word i = 0; i < FIELD(file, header, Ehdr, e_phnum); i++) {
-    hr_word offset =
-        FIELD(file, header, Ehdr, e_phoff) + i * FIELD(file, header, Ehdr, e_phentsize);
-    if (!hr_proc_peek(file->proc, start + offset, segment, sizeof segment)) return;
+  for (const char *segment = table; segment < table + size; segment += entry) {
     if (FIELD(file, segment, Phdr, p_type) != PT_LOAD) continue;
     hr_word address = FIELD(file, segment, Phdr, p_vaddr);
     if (is_first) file->bias = start - (address - FIELD(file, segment, Phdr, p_offset));
@@ -106,10 +116,9 @@ static void look_up(elf_file *file) {
   const char *name = file->code.name + file->code.name_length;
   while (name[-1] != '/') name--;
   int length = (int)(file->code.name + file->code.name_length - name);
-  for (hr_code_place *place = file->places; place; place = place->next) {
-    if (!is_in_code(file, place)) continue;
-    snprintf(place->library, sizeof place->library, "%.*s", length, name);
-    place->offset = place->address - file->bias;
+  for (hr_code_place **place = file->next; place < file->after_code; place++) {
+    snprintf((*place)->library, sizeof(*place)->library, "%.*s", length, name);
+    (*place)->offset = (*place)->address - file->bias;
   }
 
   char *path = file->proc->unused;
@@ -125,20 +134,32 @@ static void look_up(elf_file *file) {
   hr_sys_close(file->fd);
 }
 
+static hr_code_place **first_from(const elf_file *file, hr_address address) {
+  hr_code_place **place = file->next;
+  while (place < file->last && (*place)->address < address) place++;
+  return place;
+}
+
 static bool visit_mapping(const hr_mapping *mapping, void *context) {
   elf_file *file = context;
+  file->next = first_from(file, mapping->start);
+  if (file->next == file->last) return false;
   if (mapping->name_length == 0 || mapping->name[0] != '/') return true;
   if (mapping->start >= file->end && !(mapping->access & (HR_MAP_SHARED | HR_MAP_WRITE)))
     read_header(file, (hr_word)mapping->start);
   if (mapping->start >= file->end) return true;
   file->code = *mapping;
-  const hr_code_place *place = file->places;
-  while (place && !is_in_code(file, place)) place = place->next;
-  if (place) look_up(file);
+  file->after_code = first_from(file, mapping->end);
+  if (file->after_code > file->next) look_up(file);
   return true;
 }
 
-void hr_symbols_find(hr_proc *proc, hr_code_place *places) {
-  elf_file file = {.proc = proc, .places = places};
-  if (places) hr_maps_each(hr_proc_path(proc, "maps"), visit_mapping, &file);
+static bool is_lower(const void *a, const void *b) {
+  return ((const hr_code_place *)a)->address < ((const hr_code_place *)b)->address;
+}
+
+void hr_symbols_find(hr_proc *proc, hr_code_place **places, size_t count) {
+  elf_file file = {.proc = proc, .next = places, .last = places + count};
+  hr_sort(places, count, is_lower);
+  if (count > 0) hr_maps_each(hr_proc_path(proc, "maps"), visit_mapping, &file);
 }

@@ -70,7 +70,8 @@ static hr_word default_stack(const hr_snapshot *snapshot, hr_word stack_limit) {
   if (hr_snapshot_libc(snapshot) == HR_MUSL) return 128 * KB + 3 * page;
   if (hr_snapshot_libc(snapshot) == HR_BIONIC) return MB;
   if (stack_limit == HR_UNKNOWN) return 2 * MB + page;
-  return (stack_limit < HR_UNKNOWN / 2 ? stack_limit : HR_UNKNOWN / 2 + 1) + page; // no sum may wrap
+  const hr_word largest = -(2 * HR_ARENA_SIZE); // so that no sum with it wraps
+  return (stack_limit < largest ? stack_limit : largest) + page;
 }
 
 typedef struct {

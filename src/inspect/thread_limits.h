@@ -18,7 +18,7 @@ typedef enum {
 } hr_limit_id;
 
 typedef struct {
-  char name[20], kind[14], unit[12]; // the kind is "address-space", "task-limit" and so on
+  char name[14], kind[14], unit[12]; // the kind is "address-space", "task-limit" and so on
 } hr_limit_info;
 
 const hr_limit_info *hr_limit_describe(hr_limit_id id);

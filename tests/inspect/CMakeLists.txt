@@ -1,7 +1,7 @@
 hr_unit_test(test_wait_graph SOURCES inspect/wait_graph.c)
 hr_unit_test(test_pieces SOURCES inspect/json_writer.c inspect/sort.c inspect/trend.c LIBRARIES jansson)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/inspect/*.c)
-hr_unit_test(test_snapshot SOURCES ${sources} os/pages.c os/sys.c LIBRARIES jansson)
+hr_unit_test(test_snapshot SOURCES ${sources} os/lock.c os/pages.c os/sys.c LIBRARIES jansson)
 
 hr_program(waiters)
 hr_program(waiters_static BITS 64 SOURCES waiters.c OPTIONS -static)

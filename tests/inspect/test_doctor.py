@@ -1,5 +1,6 @@
 """`headroom doctor` against the truth: each program is then made to start threads until refused."""
 
+import itertools
 import json
 import re
 import shutil
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import harness
 from harness import HEADROOM, program
-from subjects import HERE, as_user, ask, by_name, spare_uid, started
+from subjects import HERE, as_user, ask, by_name, eventually, spare_uid, started
 
 TOLERANCE = 0.05
 
@@ -153,6 +154,12 @@ class Doctor(unittest.TestCase):
         self.assertLessEqual(abs(report["threads_left"] - real), TOLERANCE * real)
         text = harness.run([HEADROOM, "doctor"], limits=limits, check=True).stdout
         self.assertRegex(text, re.compile(r"^> RLIMIT_AS .*^    ulimit -s 2048$", re.M | re.S))
+
+    def test_thousands_of_families_stay_apart(self):
+        names = ["".join(letters) for letters in itertools.product("abcdefghijklmnopqrstu", repeat=3)]
+        with harness.storm(), started(program("waiters"), "names", *names) as subject:
+            report = eventually(lambda: ask("top", subject.pid), lambda seen: len(seen["families"]) > len(names))
+        self.assertEqual(len(report["families"]), len(names) + 1)
 
     def test_root_is_not_held_to_the_user_limit(self):
         as_user(0)
