@@ -10,16 +10,16 @@ enum { ROUNDS = 7, QUICK_CALLS = 200 };
 static long number(const char *text) { return strtol(text, NULL, 10); }
 
 // The least of some rounds, for one of that many calls.
-#define TIME(name, rounds, calls, ...)                               \
-  do {                                                               \
-    uint64_t least = UINT64_MAX;                                     \
-    for (int round = 0; round < (rounds); round++) {                 \
-      uint64_t start = nanoseconds();                                \
+#define TIME(name, rounds, calls, ...)                                \
+  do {                                                                \
+    uint64_t least = UINT64_MAX;                                      \
+    for (int round = 0; round < (rounds); round++) {                  \
+      uint64_t start = nanoseconds();                                 \
       for (int call = 0; call < (calls); call++) (void)(__VA_ARGS__); \
-      uint64_t taken = (nanoseconds() - start) / (calls);            \
-      if (taken < least) least = taken;                              \
-    }                                                                \
-    printf("%s=%llu\n", name, (unsigned long long)least);            \
+      uint64_t taken = (nanoseconds() - start) / (calls);             \
+      if (taken < least) least = taken;                               \
+    }                                                                 \
+    printf("%s=%llu\n", name, (unsigned long long)least);             \
   } while (0)
 #define ONCE(name, ...) TIME(name, 1, 1, __VA_ARGS__)
 #define SLOW(name, ...) TIME(name, ROUNDS, 1, __VA_ARGS__)

@@ -13,7 +13,8 @@ static long count;
 // Digits would be folded into one family.
 static void *own_name(void *argument) {
   char name[] = "service-aaa";
-  for (long rest = (long)argument, at = 8; rest > 0; rest /= 26) name[at++] += (char)(rest % 26);
+  for (long rest = (long)argument, at = 8; rest > 0; rest /= 26)
+    name[at++] = (char)('a' + rest % 26);
   set_name(name, 0);
   return park();
 }
@@ -42,7 +43,7 @@ static void *pair_off(void *index) { return hold_and_want((long)index, (long)ind
 #define FUNCTIONS 100000
 #define TEXT(x) #x
 #define REPEAT(n) ".rept " TEXT(n) "\n"
-static void *(*const shared_routine)(void *) __attribute__((used)) = own_name;
+static void *(*const shared_routine)(void *)__attribute__((used)) = own_name;
 extern const char routines[] __attribute__((visibility("hidden")));
 // clang-format off
 __asm__(".pushsection .text\n .balign 8\n routines:\n"
