@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import harness
-from cost import MB, Command, measure, print_growth
+from cost import MB, Command, measure, print_shapes
 from dexcheck_shapes import SHAPES
 from table import print_table
 
@@ -100,4 +100,4 @@ if __name__ == "__main__":
         print_table(f"headroom dexcheck on compressed APKs: both orders, {os.cpu_count()} processors, the best of {RUNS} runs",
                     ["Input", "Dex, MB", "Classes", "Findings", "dexcheck, s", "CPU, s", "Peak, MB", "ms per MB",
                      "dexdump, s", "Faster by", "In CPU time"], beside_dexdump(Path(scratch)))
-        print_growth("headroom dexcheck on other shapes", SHAPES, Path(scratch), dexcheck_as, RAN)
+        print_shapes("headroom dexcheck on other shapes", SHAPES, Path(scratch), dexcheck_as, RAN)

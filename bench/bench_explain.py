@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import harness
-from cost import MB, Command, least_cpu, print_growth
+from cost import MB, Command, least_cpu, print_shapes
 from explain_shapes import SHAPES
 from table import print_table
 
@@ -84,4 +84,4 @@ if __name__ == "__main__":
         print_table("headroom explain beside grep, in CPU time",
                     ["logcat", "MB", "explain, MB/s", "grep -E, MB/s", "explain / grep", "explain's peak MB"],
                     beside_grep(Path(scratch)))
-        print_growth("headroom explain on other shapes", SHAPES, Path(scratch), explain_as)
+        print_shapes("headroom explain on other shapes", SHAPES, Path(scratch), explain_as)

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from cost import Command, Shape, measure, print_growth
+from cost import Command, Shape, measure, print_shapes
 from governed import governed, run_java
 from harness import ART_VERSIONS, HEADROOM, program, run
 from table import paired, print_table
@@ -73,4 +73,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         print_table("Create and join", ["Process", "Stock", "Headroom", "Ratio"], threads(Path(scratch, "profile")))
         print_table("headroom advise, in CPU time", ["Profiles of 100 families", "sort -u", "advise", "Ratio"], advise(Path(scratch)))
-        print_growth("headroom advise on other shapes", SHAPES, Path(scratch), advise_as)
+        print_shapes("headroom advise on other shapes", SHAPES, Path(scratch), advise_as)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from table import print_table
+from growth import Row, print_growth
 
 MB = 1_000_000
 ROUNDS = 3
@@ -51,10 +51,10 @@ class Shape:
     forms: Sequence[str]
 
 
-def print_growth(title: str, shapes: Iterable[Shape], folder: Path,
+def print_shapes(title: str, shapes: Iterable[Shape], folder: Path,
                  command: Callable[[str, list[Path]], Command], statuses: Collection[int] = (0,)) -> None:
     """Times `command(form, files)` for each form of each shape, on a small input and on ten times that."""
-    def rows(shape: Shape) -> Iterable[list[str]]:
+    def rows(shape: Shape) -> Iterable[Row]:
         inputs = []
         for count in (shape.small, 10 * shape.small):
             place = folder / f"{shape.write.__name__}{count}"
@@ -62,10 +62,7 @@ def print_growth(title: str, shapes: Iterable[Shape], folder: Path,
             inputs.append((f"{count:,} {shape.unit}", shape.write(place, count)))
         for form in shape.forms:
             (few, small), (many, large) = ((label, least_cpu(command(form, files), statuses)) for label, files in inputs)
-            yield [f"{shape.name}; {form}", few, f"{small.cpu_seconds * 1000:,.0f} ms", many,
-                   f"{large.cpu_seconds * 1000:,.0f} ms", f"{large.cpu_seconds / small.cpu_seconds:.1f}x",
-                   f"{small.peak_bytes / MB:.0f} to {large.peak_bytes / MB:.0f}"]
+            yield (f"{shape.name}; {form}", f"{few} ({small.peak_bytes / MB:.0f} MB)", small.cpu_seconds,
+                   f"{many} ({large.peak_bytes / MB:.0f} MB)", large.cpu_seconds)
 
-    print_table(f"{title}, in CPU time",
-                ["What", "Small input", "Time", "Ten-times input", "Time", "Growth", "Peak, MB"],
-                (row for shape in shapes for row in rows(shape)))
+    print_growth(f"{title}: CPU time, and peak memory in brackets", (row for shape in shapes for row in rows(shape)))
