@@ -66,8 +66,9 @@ typedef void (*headroom_listener)(const headroom_alert *alert, void *context);
 
 // Sets the one listener, or removes it if that is NULL; a call to the old one that has begun may
 // still finish. It is called on a thread of Headroom's, at most once a minute for each family and
-// kind, and may call headroom_report(). A child of fork must set it again. Returns 0, or the error
-// of starting that thread.
+// kind, and may call headroom_report(). That thread lives until the listener is removed, so do that
+// before ending main() with pthread_exit. A child of fork must set it again. Returns 0, or the
+// error of starting that thread.
 int headroom_listen(headroom_listener listener, void *context);
 
 typedef struct {
@@ -97,7 +98,8 @@ const char *headroom_release_webview(void);
 // Puts the governor into this process by patching its libraries, and those that load later. Threads
 // that are already running are not governed. Returns NULL; or, with the process left as it was, a
 // phrase that says why not, which stays valid. It may be called again at any time. Set options
-// first: at the first call, any in the environment override them.
+// first: at the first call, any in the environment override them. If another thread is installing,
+// it waits for that, for two seconds at most.
 const char *headroom_install(void);
 
 // Stops governing new threads and calls, and undoes the patches. Governed threads run on safely:

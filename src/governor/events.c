@@ -24,7 +24,7 @@ static bool changes_phase(hr_event_kind kind) {
 void hr_event_add(hr_event_kind kind, uint64_t bytes, const hr_family *family) {
   uint64_t now = hr_sys_now();
   hr_events.totals[kind]++;
-  if (atomic_exchange(&awaited, false)) hr_futex_wake(&awaited, INT_MAX);
+  hr_event_wake();
   hr_event *event;
   for (unsigned age = 0; !changes_phase(kind) && (event = from_latest(age)) != NULL; age++) {
     if (changes_phase(event->kind) || now - event->time > CLOSE_TOGETHER) break;
@@ -42,6 +42,10 @@ const hr_event *hr_event_latest(hr_event_kind kind) {
   const hr_event *event;
   for (unsigned age = 0; (event = from_latest(age)) != NULL && event->kind != kind;) age++;
   return event;
+}
+
+void hr_event_wake(void) {
+  if (atomic_exchange(&awaited, false)) hr_futex_wake(&awaited, INT_MAX);
 }
 
 void hr_event_await(void) {

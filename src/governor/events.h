@@ -42,5 +42,7 @@ extern hr_event_log hr_events;
 void hr_event_add(hr_event_kind kind, uint64_t bytes, const hr_family *family);
 // Lets go of the lock until the next event is added. It may return early.
 void hr_event_await(void);
+// Ends that wait now.
+void hr_event_wake(void);
 // The latest event of a kind that is still kept, or NULL.
 const hr_event *hr_event_latest(hr_event_kind kind);

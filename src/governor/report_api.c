@@ -91,13 +91,14 @@ static void *deliver_alerts(void *unused) {
     char name[HR_FAMILY_NAME_SIZE];
     headroom_alert alert;
     hr_enter();
-    while (!next_alert(&alert, name)) hr_event_await();
+    while (listening.call != NULL && !next_alert(&alert, name)) hr_event_await();
     headroom_listener call = listening.call;
     void *context = listening.context;
+    if (call == NULL) listening.process = 0;
     hr_leave();
-    if (call) call(&alert, context);
+    if (call == NULL) return unused;
+    call(&alert, context);
   }
-  return unused;
 }
 
 // The thread takes none of the signals that the program expects on its own threads.
@@ -123,6 +124,7 @@ int headroom_listen(headroom_listener listener, void *context) {
   bool starts = listener != NULL && listening.process != pid;
   listening.call = listener;
   listening.context = context;
+  if (listener == NULL) hr_event_wake();
   if (starts) listening.process = pid, listening.events = (unsigned)hr_events.written;
   size_t stack_size = LISTENER_STACK + hr_governor.top_overhead;
   hr_leave();

@@ -101,12 +101,22 @@ static void *churn(void *unused) {
   return unused;
 }
 
+static void unlisten_and_leave(void) {
+  for (unsigned i = 0; i < 100; i++) {
+    headroom_listen(print_alert, "heard");
+    usleep(i % 2 * 1000);
+    headroom_listen(NULL, NULL);
+  }
+  pthread_exit(NULL);
+}
+
 int main(int argc, char **argv) {
   const char *scene = argc > 1 ? argv[1] : "";
   sem_init(&started, 0, 0);
   sem_init(&alerted, 0, 0);
   if (getenv("INSTALL") && headroom_install() != NULL) abort();
   if (getenv("UNDUMPABLE")) prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
+  if (strcmp(scene, "unlisten") == 0) unlisten_and_leave();
   deliver(push_handler, 5);
 
   if (strcmp(scene, "wait") == 0) {

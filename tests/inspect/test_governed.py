@@ -110,6 +110,9 @@ class Governed(unittest.TestCase):
     def test_the_listener_hears_of_a_storm(self):
         self.assertEqual(harness.run(governed(app("storm")), check=True).stdout, "heard storm push-#\n")
 
+    def test_a_removed_listener_lets_the_last_thread_end_the_process(self):
+        harness.run(governed(app("unlisten")), check=True, timeout=20)
+
     def test_the_listener_hears_of_both_kinds_of_leak_and_not_of_batches(self):
         *alerts, line = harness.run(app("leak"), env={"INSTALL": 1}, check=True).stdout.splitlines()
         self.assertCountEqual(alerts, ["heard leak push-#", "heard leak forgotten-#"])
