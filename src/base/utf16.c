@@ -52,3 +52,10 @@ FILE *hr_open_utf16(FILE *stream, hr_text head) {
   return hr_required(
       fopencookie(d, "r", (cookie_io_functions_t){.read = decode, .close = close_decoder}));
 }
+
+// No UTF-8 has either of the mark's bytes.
+FILE *hr_open_as_utf8(FILE *stream) {
+  char mark[2] = {0};
+  if (ungetc(getc(stream), stream) < 0xfe) return stream;
+  return hr_open_utf16(stream, (hr_text){mark, fread(mark, 1, sizeof mark, stream)});
+}

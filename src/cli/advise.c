@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/utf16.h"
 #include "cli/cli.h"
 
 enum { MOST_FAMILIES = 100000, MOST_LINE = 4096, MOST_BYTES = 1 << 30 };
@@ -77,7 +78,7 @@ static const char *read_lines(hr_fleet *fleet, FILE *file) {
     c = getc_unlocked(file);
     if (++total > MOST_BYTES) return "it is over 1 GB";
     if (c == '\0' && fleet->profiles == earlier)
-      return "it holds NUL bytes, and a profile is ASCII or UTF-8 text";
+      return "it holds NUL bytes, and a profile is text";
     if (c != '\n' && c != '\r' && c != EOF) {
       if (length == sizeof line) return "it has a line of over 4,096 bytes, so it is not a profile";
       line[length++] = (char)c;
@@ -96,7 +97,9 @@ static const char *read_lines(hr_fleet *fleet, FILE *file) {
 
 static bool read_file(hr_fleet *fleet, const char *path) {
   FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-  const char *problem = file ? read_lines(fleet, file) : strerror(errno);
+  FILE *text = file ? hr_open_as_utf8(file) : NULL;
+  const char *problem = text ? read_lines(fleet, text) : strerror(errno);
+  if (text != file) fclose(text);
   if (problem != NULL) hr_cli_error("cannot read %s: %s", path, problem);
   if (file != NULL && file != stdin) fclose(file);
   return problem == NULL;

@@ -113,15 +113,10 @@ static int read_stream(const char *path, FILE *stream, char **text) {
   return CARRY_ON;
 }
 
-// UTF-8, or the UTF-16 that PowerShell's `>` writes, whose first byte no UTF-8 has.
 static int read_text(const char *path, char **text) {
   FILE *file = fopen(path, "re");
   if (file == NULL) return hr_cli_error("%s: %s", path, strerror(errno));
-  FILE *stream = file;
-  char mark[2] = {0};
-  if (ungetc(getc(file), file) >= 0xfe) {
-    stream = hr_open_utf16(file, (hr_text){mark, fread(mark, 1, sizeof mark, file)});
-  }
+  FILE *stream = hr_open_as_utf8(file);
   int status = read_stream(path, stream, text);
   if (stream != file) fclose(stream);
   fclose(file);

@@ -11,6 +11,11 @@ static bool reorders_text(wchar_t c) {
 int hr_terminal_put(FILE *stream, const char *text) {
   int columns = 0;
   for (size_t left = strlen(text), length; left > 0; text += length, left -= length) {
+    for (length = 0; text[length] >= ' ' && text[length] <= '~';) length++;
+    if (length > 0) {
+      columns += (int)fwrite(text, 1, length, stream);
+      continue;
+    }
     wchar_t c = 0;
     length = mbrtowc(&c, text, left, &(mbstate_t){0});
     int width = length > left || reorders_text(c) ? -1 : wcwidth(c);

@@ -46,6 +46,9 @@ class Advise(ProfileTest):
         self.assertEqual([f["name"] for f in plan["families"] if f["storm_cure"]], ["pool-#-thread-#"])
         self.assertEqual(plan, self.plan(TABLET + PHONE))
 
+    def test_a_profile_that_powershell_saved(self):
+        self.assertEqual(self.plan(PHONE.replace("\n", "\r\n").encode("utf-16")), self.plan(PHONE))
+
     def test_text(self):
         text = self.advise(PHONE, TABLET, flags=()).stdout
         self.assertRegex(text, r"900 +1040K +70K +256K +689M +pool-#-thread-#")
@@ -107,7 +110,7 @@ class Advise(ProfileTest):
 
     def test_bad_input_names_its_cause(self):
         for text, cause in [("hello\n", "not a profile"), ("", "not a profile"), ("headroom-profile 2\n", "newer"),
-                            (PHONE.encode("utf-16"), "UTF-8"), ("x" * 100_000, "4,096")]:
+                            (b"\0\1", "NUL"), ("x" * 100_000, "4,096")]:
             result = self.advise(text)
             self.assertEqual((result.returncode, result.stdout), (2, ""))
             self.assertIn(cause, result.stderr)
