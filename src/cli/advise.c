@@ -77,8 +77,7 @@ static const char *read_lines(hr_fleet *fleet, FILE *file) {
   for (int c = 0; c != EOF;) {
     c = getc_unlocked(file);
     if (++total > MOST_BYTES) return "it is over 1 GB";
-    if (c == '\0' && fleet->profiles == earlier)
-      return "it holds NUL bytes, and a profile is text";
+    if (c == '\0' && fleet->profiles == earlier) return "it holds NUL bytes, and a profile is text";
     if (c != '\n' && c != '\r' && c != EOF) {
       if (length == sizeof line) return "it has a line of over 4,096 bytes, so it is not a profile";
       line[length++] = (char)c;
