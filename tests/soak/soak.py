@@ -59,7 +59,7 @@ class Subject:
         self.name = f"{platform}, seed {seed}, {limits}, {settings}"
         if "SOAK_INSTALL" not in settings:
             command = governed(command)
-        self.folder = tempfile.TemporaryDirectory(prefix="headroom-soak-")
+        self.folder = tempfile.TemporaryDirectory(prefix="headroom-soak-", ignore_cleanup_errors=True)
         self.log = Path(self.folder.name) / "log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
@@ -114,6 +114,10 @@ class Subject:
             status = self.wait()
         if status:
             self.fail(f"at its exit it ended with {status}")
+        # It may exit amid a fork. The pipe closes when its last child has gone too.
+        if not select.select([self.process.stdout], [], [], HANG_SECONDS)[0]:
+            os.killpg(self.process.pid, signal.SIGKILL)
+            self.fail("a child hangs")
 
     def close(self):
         if self.process.returncode is None:
