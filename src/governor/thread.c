@@ -151,10 +151,12 @@ hr_bounds hr_thread_bounds(const hr_thread *thread) {
 }
 
 // ART steps over the reported guard although glibc's lies outside the stack. On a stack with a
-// large guard of ours, that would waste a page and two mappings.
+// large guard of ours, that would waste a page and two mappings. The answer goes by the guard
+// alone, so that all who reuse a pooled stack have ART's protected page in the same place.
 size_t hr_thread_guard_to_tell(const hr_thread *thread, size_t span) {
-  const hr_asked *asked = &thread->family->asked;
-  return asked->of_runtime && span != asked->span ? 0 : asked->guard;
+  const hr_family *family = thread->family;
+  bool is_ours = hr_family_guard(family, span) != family->asked.guard;
+  return family->asked.of_runtime && is_ours ? 0 : family->asked.guard;
 }
 
 void hr_threads_rebuild(void) {

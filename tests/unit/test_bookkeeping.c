@@ -139,6 +139,17 @@ static void a_runtimes_stack_is_reused_by_its_threads_alone(void **state) {
   assert_true(hr_stack_get(&second, HR_MB, 4 * HR_KB, 0, true) && second.high == high);
 }
 
+// The pool tells stacks apart by span and guard, and ART's page stays where the last thread had it.
+static void stacks_of_one_shape_have_arts_page_in_one_place(void **state) {
+  (void)state;
+  hr_family as_asked = {.asked = {.span = 1044 * HR_KB, .guard = 4 * HR_KB, .of_runtime = true},
+                        .policy = {.span = 1044 * HR_KB, .guard = 16 * HR_KB}};
+  hr_family shrunk = as_asked;
+  shrunk.asked.span *= 2;
+  assert_int_equal(hr_thread_guard_to_tell(&(hr_thread){.family = &as_asked}, 1044 * HR_KB),
+                   hr_thread_guard_to_tell(&(hr_thread){.family = &shrunk}, 1044 * HR_KB));
+}
+
 static void a_record_is_small(void **state) {
   (void)state;
   assert_true(sizeof(hr_thread) < 256);
@@ -149,6 +160,7 @@ int main(void) {
       cmocka_unit_test(books_agree_with_the_kernel),
       cmocka_unit_test(a_span_is_the_least_that_leaves_what_is_needed),
       cmocka_unit_test(a_runtimes_stack_is_reused_by_its_threads_alone),
+      cmocka_unit_test(stacks_of_one_shape_have_arts_page_in_one_place),
       cmocka_unit_test(a_record_is_small),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
