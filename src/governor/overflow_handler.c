@@ -78,8 +78,9 @@ static void on_signal(int signal, siginfo_t *info, void *context, int layer) {
   if (signal == SIGSEGV && info != NULL && context != NULL && info->si_code > 0) {
     uintptr_t sp = (uintptr_t)HR_CONTEXT_SP((ucontext_t *)context);
     uintptr_t address = (uintptr_t)info->si_addr;
-    if (hr_overflow_is_mended(address) ||
-        (!hr_overflow_faulted(address, sp) && leave_signal_stack(layer, context, sp))) {
+    // In this order, a stack that regrows between the two looks is seen by the second.
+    if (!hr_overflow_faulted(address, sp) &&
+        (hr_overflow_is_mended(address) || leave_signal_stack(layer, context, sp))) {
       errno = saved_errno;
       return;
     }
