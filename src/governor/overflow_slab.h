@@ -23,7 +23,7 @@ void hr_slabs_pack_below(uintptr_t address);
 bool hr_slab_share(hr_thread *thread);
 bool hr_slab_whole(hr_thread *thread);
 
-// The thread is gone.
+// The thread is gone, or has never used what it was allotted.
 void hr_slab_leave(hr_thread *thread);
 
 // The rest need no lock, when a thread asks about itself.

@@ -28,10 +28,11 @@ static bool allot(hr_thread *thread) {
 }
 
 // Turns the signal stack that a thread has into the one that it should have.
-static bool revise(const hr_thread *self, stack_t *stack) {
+static bool revise(hr_thread *self, stack_t *stack) {
   if (stack->ss_size != 0 && !hr_slab_is_share(self, stack->ss_sp)) return false;
   bool none = share_is_too_small && hr_slab_is_shared(self);
   *stack = none ? (stack_t){.ss_flags = SS_DISABLE} : hr_slab_stack(self);
+  self->watch.given = true;
   return true;
 }
 
@@ -52,37 +53,48 @@ static void on_nudge(int signal, siginfo_t *info, void *interrupted) {
   ucontext_t *context = interrupted;
   hr_thread *self = hr_thread_self();
   if (self == NULL || self->watch.slot == 0 || self->watch.armed) return;
+  bool ours = revise(self, &context->uc_stack);
+  // The return may be far off, and the program's handlers may run before it.
+  if (ours && share_is_too_small) hr_syscall(SYS_sigaltstack, &context->uc_stack, NULL);
   self->watch.armed = true;
-  revise(self, &context->uc_stack);
   // A wait with a time limit is not restarted after a handler, so the rest of it is done here.
   if ((long)HR_CONTEXT_RESULT(context) == -EINTR) {
     HR_CONTEXT_RESULT(context) =
         (__typeof__(HR_CONTEXT_RESULT(context)))hr_syscall(SYS_restart_syscall);
+    if (ours) revise(self, &context->uc_stack); // no recall could reach it meanwhile
   }
 }
 
 // False if the program has a use of its own for the signal.
-static bool claim_nudge(void) {
+static bool claim_nudge(hr_sigaction *set_action) {
   struct sigaction action;
-  if (sigaction(NUDGE, NULL, &action) != 0) return false;
+  if (set_action(NUDGE, NULL, &action) != 0) return false;
   if (action.sa_sigaction == on_nudge) return true;
   if (action.sa_handler != SIG_DFL) return false;
   action = (struct sigaction){.sa_sigaction = on_nudge, .sa_flags = SA_SIGINFO | SA_RESTART};
-  return sigaction(NUDGE, &action, NULL) == 0;
+  return set_action(NUDGE, &action, NULL) == 0;
 }
 
-// Its wait is looked at last, to leave it the least time to move on to another kind.
+// A thread that is ending may have lost its key, and then cannot answer.
+static bool can_answer(const hr_thread *thread) {
+  return thread->state == HR_THREAD_RUNNING && !thread->ending;
+}
+
+// Its wait is looked at last, to leave it the least time to move on to another kind. A whole slab
+// is too large to map in vain, so for that it is looked at first too.
 static void nudge(hr_thread *thread) {
-  thread->watch.wanted = thread->state == HR_THREAD_RUNNING && !thread->watch.armed &&
-                         !hr_task_blocks(thread->tid, NUDGE) && allot(thread) &&
-                         hr_task_can_resume(thread->tid) &&
+  thread->watch.wanted = can_answer(thread) && !thread->watch.armed &&
+                         !hr_task_blocks(thread->tid, NUDGE) &&
+                         (!share_is_too_small || hr_task_can_resume(thread->tid)) &&
+                         allot(thread) && hr_task_can_resume(thread->tid) &&
                          hr_syscall(SYS_tgkill, hr_governor.pid, thread->tid, NUDGE) == 0;
 }
 
 // Until it is back in its wait it would look busy, and could not be trimmed again.
 static void await_return(const hr_thread *thread, uint64_t deadline) {
   for (int naps = 0; naps < MOST_NAPS && hr_sys_now() < deadline; naps += thread->watch.armed) {
-    if (thread->watch.armed && hr_task_waiting_sp(thread->tid) != 0) return;
+    if (!can_answer(thread) || (thread->watch.armed && hr_task_waiting_sp(thread->tid) != 0))
+      return;
     hr_sleep(NAP);
   }
 }
@@ -105,18 +117,19 @@ static void hand_out(bool may_nudge, uint64_t patience) {
   uint64_t deadline = hr_sys_now() + patience;
   for (hr_thread *thread = NULL; (thread = hr_thread_next(thread)) != NULL;) {
     if (thread->watch.wanted) await_return(thread, deadline);
+    if (thread->watch.armed && !thread->watch.given) hr_slab_leave(thread); // it has its own
     thread->watch.wanted = false;
   }
 }
 
 void hr_signal_stacks_hand_out(void) {
-  bool may_nudge = claim_nudge();
+  bool may_nudge = claim_nudge(sigaction);
   if (!hr_try_enter(HR_SECOND)) return;
   hand_out(may_nudge, PATIENCE);
   hr_leave();
 }
 
-static void recall_shares(void) {
+static void recall_shares(hr_sigaction *set_action) {
   if (!hr_try_enter(HR_SECOND)) return;
   bool any = false;
   for (hr_thread *thread = NULL; (thread = hr_thread_next(thread)) != NULL;) {
@@ -125,7 +138,7 @@ static void recall_shares(void) {
     any = thread->watch.wanted = true;
   }
   hr_leave();
-  bool may_nudge = any && claim_nudge();
+  bool may_nudge = any && claim_nudge(set_action);
   if (!any || !hr_try_enter(HR_SECOND)) return;
   hand_out(may_nudge, HR_SECOND);
   hr_leave();
@@ -141,10 +154,10 @@ static bool may_outgrow_share(const struct sigaction *action) {
          !hr_builtin_handler_is_shallow(handler);
 }
 
-void hr_signal_stacks_note_handler(const struct sigaction *action) {
+void hr_signal_stacks_note_handler(const struct sigaction *action, hr_sigaction *next) {
   if (!surveyed || share_is_too_small || action == NULL) return;
   int saved_errno = errno;
-  if (may_outgrow_share(action) && !atomic_exchange(&share_is_too_small, true)) recall_shares();
+  if (may_outgrow_share(action) && !atomic_exchange(&share_is_too_small, true)) recall_shares(next);
   errno = saved_errno;
 }
 
@@ -152,7 +165,7 @@ void hr_signal_stacks_survey_handlers(void) {
   surveyed = true;
   struct sigaction action;
   for (int signal = 1; signal < NSIG; signal++) {
-    if (sigaction(signal, NULL, &action) == 0) hr_signal_stacks_note_handler(&action);
+    if (sigaction(signal, NULL, &action) == 0) hr_signal_stacks_note_handler(&action, sigaction);
   }
 }
 #endif

@@ -25,6 +25,8 @@ void hr_signal_stacks_hand_out(void);
 
 // Looks at the handlers that the program has, before Headroom's own hide them.
 void hr_signal_stacks_survey_handlers(void);
-// From then on this hears of new ones. It keeps errno, and `action` may be NULL.
-void hr_signal_stacks_note_handler(const struct sigaction *action);
+// From then on this hears of new ones. It keeps errno, and `action` may be NULL. It calls only the
+// sigaction that comes `next`, since one in front of it, such as libjsig's, may be holding a lock.
+typedef int hr_sigaction(int signal, const struct sigaction *action, struct sigaction *old);
+void hr_signal_stacks_note_handler(const struct sigaction *action, hr_sigaction *next);
 #endif

@@ -28,6 +28,7 @@ typedef struct {
   atomic_uchar slot; // from 1; set after `slab`, for a signal handler to read
   bool wanted;       // a signal stack
   atomic_bool armed; // it has one
+  atomic_bool given; // one of ours, at some time, which the program may have saved
   bool measured;     // for the last time
 } hr_thread_watch;
 
@@ -57,11 +58,11 @@ typedef struct hr_thread {
   hr_thread_watch watch;
 
   atomic_bool regrow_when_parked;
-  bool creating; // pthread_create has not returned
-  bool indexed;  // hr_thread_find() knows it
+  atomic_bool ending; // its key's destructor has run once
+  bool creating;      // pthread_create has not returned
+  bool indexed;       // hr_thread_find() knows it
   bool detached, joined;
   bool named;
-  bool ending;  // its key's destructor has run once
   bool told;    // it has read its bounds, and may have protected pages by them
   bool shown;   // the same, of any code but its runtime at its start
   bool pinned;  // those bounds must stay true

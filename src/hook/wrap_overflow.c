@@ -17,9 +17,10 @@ int HR_WRAPPER(mprotect, void *start, size_t size, int access) {
 
 #if !defined(__ANDROID__)
 int HR_WRAPPER(sigaction, int signal, const struct sigaction *action, struct sigaction *old) {
-  hr_signal_stacks_note_handler(action);
-  int result = HR_NEXT(sigaction)(signal, action, old);
-  if (result == 0) hr_signal_stacks_note_handler(action); // the survey may have come in between
+  hr_sigaction *next = HR_NEXT(sigaction);
+  hr_signal_stacks_note_handler(action, next);
+  int result = next(signal, action, old);
+  if (result == 0) hr_signal_stacks_note_handler(action, next); // the survey may have come between
   return result;
 }
 #endif

@@ -294,9 +294,31 @@ static void onstack(void) {
   CHECK(sigaction(SIGUSR1, &action, NULL) == 0);
 }
 
+// Waits for good in the way that `value` names.
+static void *gathered_routine(void *unused) {
+  static char own[WAITERS][64 * KB];
+  const char *wait = value;
+  if (strcmp(wait, "own") == 0)
+    CHECK(sigaltstack(&(stack_t){.ss_sp = own[poked.count], .ss_size = sizeof *own}, NULL) == 0);
+  sem_post(&poked.arrived);
+  while (strcmp(wait, "sleep") == 0) sleep(600);
+  while (strcmp(wait, "select") == 0) select(0, NULL, NULL, NULL, NULL);
+  await(&poked.dismissed);
+  return unused;
+}
+
 static void gather(void) {
-  CHECK(crowd_add(&poked, WAITERS, just_park) == WAITERS);
+  CHECK(crowd_add(&poked, WAITERS, gathered_routine) == WAITERS);
   usleep(20000);
+}
+
+// Sets the handler while a crowd is exiting.
+static void scatter(void) {
+  CHECK(crowd_add(&poked, 100, just_park) == 100);
+  for (size_t i = 0; i < poked.count; i++) sem_post(&poked.dismissed);
+  uint64_t start = nanoseconds();
+  onstack();
+  printf("whole_seconds=%d\n", (int)((nanoseconds() - start) / 1000000000));
 }
 
 static void squeeze(void) {
@@ -304,16 +326,38 @@ static void squeeze(void) {
   for (int i = 0; i < 16; i++) CHECK(reserve(256 * KB) != NULL);
 }
 
+static void exhaust(void) {
+  size_t mappings = 0;
+  leave_room(MB);
+  while (mappings < 1000 && reserve(128 * KB) != NULL) mappings++;
+  printf("mappings=%zu\n", mappings);
+}
+
 static void poke(void) {
+  in_handler = 0;
   for (size_t i = 0; i < WAITERS; i++) CHECK(pthread_kill(poked.threads[i], SIGUSR1) == 0);
   for (size_t i = 0; i < WAITERS; i++) await(&arrived);
   printf("spoiled=%zu\n", spoiled);
+  usleep(20000);
 }
 
 static void storm(void) {
   static crowd people;
   leave_room(24 * MB);
   printf("threads=%zu\n", crowd_add(&people, number(), just_park));
+}
+
+static void *taken_room;
+
+static void give_back(void) {
+  setrlimit(RLIMIT_AS, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY});
+  syscall(SYS_munmap, taken_room, 256 * KB);
+  API(headroom_set_enabled)(0);
+}
+
+static void give_back_first(int signal, siginfo_t *info, void *context) {
+  give_back();
+  report(signal, info, context);
 }
 
 static void *depth_routine(void *unused) {
@@ -324,17 +368,21 @@ static void *depth_routine(void *unused) {
 }
 
 // Trims a thread for a mapping that is soon freed, while the space stays full; then switches off.
+// With "late", that happens only once the thread has faulted.
 static void regrow(void) {
   pthread_t thread;
   CHECK(pthread_create(&thread, NULL, depth_routine, NULL) == 0);
   await(&arrived);
   usleep(20000);
   leave_room(0);
-  void *room = reserve(256 * KB);
-  CHECK(room != NULL);
-  setrlimit(RLIMIT_AS, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY});
-  syscall(SYS_munmap, room, 256 * KB);
-  API(headroom_set_enabled)(0);
+  taken_room = reserve(256 * KB);
+  CHECK(taken_room != NULL);
+  struct sigaction action = {.sa_sigaction = give_back_first, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  if (strcmp(value, "late") == 0) {
+    sigaction(SIGSEGV, &action, &displaced);
+  } else {
+    give_back();
+  }
   sem_post(&released);
   pthread_join(thread, NULL);
 }
@@ -389,7 +437,8 @@ static const struct {
              STEP(reporter), STEP(mender),   STEP(block),      STEP(signals), STEP(trimmed),
              STEP(storm),    STEP(regrow),   STEP(undumpable), STEP(swapped), STEP(enabled),
              STEP(save),     STEP(scribble), STEP(terminate),  STEP(abort),   STEP(namesakes),
-             STEP(onstack),  STEP(gather),   STEP(squeeze),    STEP(poke)};
+             STEP(onstack),  STEP(gather),   STEP(squeeze),    STEP(poke),    STEP(exhaust),
+             STEP(scatter)};
 
 int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);

@@ -1,7 +1,9 @@
 """An overflow of a shrunk stack is recorded and said, and does not happen again."""
 
 import itertools
+import shutil
 import signal
+from pathlib import Path
 
 import harness
 from governed import JAVA, fields, governed, headroom_lines
@@ -116,6 +118,11 @@ class Native(ProfileTest):
                 self.assertEqual(len(self.overflows()), 1)
         self.native("trimmed=semaphore", check=True)
 
+    def test_stack_that_regrows_after_the_fault_carries_on(self):
+        seen = fields(self.native("onstack=1", "regrow=late", check=True))
+        self.assertEqual((seen["reported"], self.overflows()), (signal.SIGSEGV, []))
+        self.assertGreaterEqual(seen["regrown_used"], 700 * 1024)
+
     def test_wait_that_cannot_be_resumed_is_left_alone(self):
         self.assertEqual(fields(self.native("trimmed=select"))["disturbed"], 0)
 
@@ -139,12 +146,34 @@ class Native(ProfileTest):
         cases = {"trimmed": (["onstack=60", "gather", "squeeze"], ()),
                  "set after the trim": (["gather", "squeeze", "onstack=60"], ()),
                  "fixed": (["onstack=60", "gather"], FIXED),
-                 "set after the start": (["gather", "onstack=60"], FIXED)}
+                 "set after the start": (["gather", "onstack=60"], FIXED),
+                 "set during a timed wait": (["gather=sleep", "onstack=60"], FIXED),
+                 "set after a trim in one": (["gather=sleep", "squeeze", "onstack=60", "poke"], ())}
         for bits, case in self.each(itertools.product(BITS, cases)):
             with self.subTest(bits=bits, case=case):
                 steps, options = cases[case]
                 result = self.native(*steps, "poke", options=options, bits=bits, check=True)
                 self.assertEqual(fields(result)["spoiled"], 0)
+
+    def test_signal_stack_that_cannot_be_used_takes_no_addresses(self):
+        for wait in self.each(["own", "select"]):
+            with self.subTest(wait=wait):
+                plain, handled = (fields(self.native(*steps, f"gather={wait}", "exhaust", named=False, check=True))
+                                  for steps in ([], ["onstack=1"]))
+                self.assertAlmostEqual(handled["mappings"], plain["mappings"], delta=3)
+
+    def test_late_handler_does_not_wait_for_threads_that_are_exiting(self):
+        """Such a thread cannot answer, and patience lasts a second. A busy machine may be as slow."""
+        waits = [fields(self.native("scatter", options=FIXED, check=True))["whole_seconds"] for _ in self.each(range(20))]
+        self.assertGreaterEqual(waits.count(0), 18, waits)
+
+    def test_late_handler_through_libjsig(self):
+        """A launcher may put it in front, and it holds a lock while it calls on."""
+        libjsig = Path(shutil.which("java")).resolve().parents[1] / "lib/libjsig.so"
+        launcher = ["sh", "-c", f'LD_PRELOAD="{libjsig}:$LD_PRELOAD" exec "$@"', "sh"]
+        command = [*launcher, program("diver", 64), "gather", "onstack=60", "poke"]
+        result = run(governed(command, *FIXED, "--profile", self.profile), check=True, timeout=30)
+        self.assertEqual(fields(result)["spoiled"], 0)
 
     def test_handler_that_outgrows_the_signal_stack_dies_once(self):
         for steps in self.each([("onstack=150", "gather"), ("gather", "onstack=150")]):
