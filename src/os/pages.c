@@ -96,6 +96,9 @@ hr_space hr_space_bounds(void) {
   const uint64_t gib = UINT64_C(1) << 30;
   // The kernel puts these bytes on the first stack, which ends the address space.
   uint64_t existing = (getauxval(AT_RANDOM) + gib - 1) / gib * gib;
+#if defined(__arm__) // a 32-bit kernel keeps the last 16 MB before its own half for its modules
+  if (existing < 4 * gib) existing -= gib / 64;
+#endif
   uint64_t limits[2] = {UINT64_MAX, UINT64_MAX};
   hr_syscall(SYS_prlimit64, 0, ADDRESS_SPACE_LIMIT, NULL, limits);
   bool limited = limits[0] < existing;
