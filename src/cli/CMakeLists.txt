@@ -10,6 +10,7 @@ list(REMOVE_ITEM tool_sources ${shared_sources} ${CMAKE_CURRENT_SOURCE_DIR}/forw
 add_library(hr_cli_shared STATIC ${shared_sources}
   ../governor/options.c ../governor/rules.c ../governor/size.c ../governor/profile_format.c)
 target_link_libraries(hr_cli_shared PUBLIC hr_strict)
+target_compile_definitions(hr_cli_shared PUBLIC _FILE_OFFSET_BITS=64)
 
 add_executable(headroom_tools ${tool_sources})
 target_link_libraries(headroom_tools PRIVATE hr_cli_shared PkgConfig::CLI)

@@ -66,7 +66,7 @@ static void advise_on_stacks(consultation *visit) {
   hr_limits changed = *visit->limits;
   const hr_snapshot *snapshot = visit->snapshot;
   uint64_t size = smaller_stack(visit), page = hr_page_size(), present = changed.cost.stack;
-  hr_thread_cost_resize(visit->snapshot, size + page, &changed.cost);
+  hr_thread_cost_resize(visit->snapshot, (hr_word)(size + page), &changed.cost);
   uint64_t threads = forecast(&changed);
   const hr_thread_family *like = changed.cost.like;
   // With no room at all, the gain is in the threads that exist.
@@ -215,7 +215,7 @@ static void advise_on_limit(consultation *visit) {
                          "--pids-limit for a container)."),
           strchr(limit->folder, '\'') ? NULL
                                       : hr_text_format("echo %" PRIu64 " > '%s/pids.max'",
-                                                       2 * limit->limit, limit->folder));
+                                                       2 * (uint64_t)limit->limit, limit->folder));
       break;
     default:
       advise_on_addresses(visit);

@@ -96,7 +96,7 @@ int hr_cli_explain(int argc, char **argv) {
   options chosen = {0};
   for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
     char *end;
-    long pid;
+    long long pid;
     switch (option) {
       case 'j':
         chosen.json = true;
@@ -105,7 +105,7 @@ int hr_cli_explain(int argc, char **argv) {
         chosen.html = optarg;
         break;
       case 'p':
-        pid = strtol(optarg, &end, 10);
+        pid = strtoll(optarg, &end, 10);
         if (*end != '\0' || pid <= 0 || pid > INT32_MAX)
           return hr_cli_error("'%s' is not a process id", optarg);
         chosen.pid = (uint32_t)pid;

@@ -14,7 +14,7 @@ int hr_look_parse_pid(int argc, char **argv, int first, int *pid) {
   if (first + 1 < argc)
     return hr_cli_error("%s takes one PID, not also '%s'", argv[0], argv[first + 1]);
   char *end;
-  long number = strtol(argv[first], &end, 10);
+  long long number = strtoll(argv[first], &end, 10);
   if (end[strspn(end, " \t\r\n")] != '\0' || number <= 0 || number > INT32_MAX)
     return hr_cli_error("'%s' is not a PID; `pgrep NAME` finds one", argv[first]);
   *pid = (int)number;

@@ -129,7 +129,7 @@ struct hr_dex_try hr_dex_try(const struct hr_dex *dex, const struct hr_dex_code 
   item.start = (uint32_t)hr_dex_read_bytes(&cursor, 4);
   item.unit_count = (uint32_t)hr_dex_read_bytes(&cursor, 2);
   item.handlers_offset =
-      table + (size_t)code->tries * TRY_ITEM_SIZE + hr_dex_read_bytes(&cursor, 2);
+      table + (size_t)code->tries * TRY_ITEM_SIZE + (size_t)hr_dex_read_bytes(&cursor, 2);
   return item;
 }
 

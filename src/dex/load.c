@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "dex/entries.h"
@@ -17,7 +18,8 @@ enum { MAX_DEX_MIB = 512, MAX_TOTAL_MIB = 4096, MAX_DEX_FILES = 4096 };
 struct job {
   struct hr_artifact *artifact;
   char *entry; // NULL for a bare file
-  zip_uint64_t index, size;
+  zip_uint64_t index;
+  size_t size;
   struct hr_artifact result; // only its parts are used
   char *problem;
 };
@@ -140,7 +142,8 @@ static char *add_job(struct jobs *jobs, struct hr_artifact *artifact, struct hr_
   char *name = entry.name ? hr_text_format("%s", entry.name) : NULL;
   HR_PUSH(
       jobs->list,
-      (struct job){.artifact = artifact, .entry = name, .index = entry.index, .size = entry.size});
+      (struct job){
+          .artifact = artifact, .entry = name, .index = entry.index, .size = (size_t)entry.size});
   return NULL;
 }
 
@@ -176,7 +179,7 @@ static char *plan(struct jobs *jobs, struct hr_artifact *artifact) {
   if (jobs->artifact_count > 2 && hr_index_find(&jobs->seen_files, identity, NULL))
     return hr_text_format("it is given twice");
   hr_index_add(&jobs->seen_files, identity, 0);
-  size_t size = (size_t)status.st_size;
+  size_t size = (size_t)MIN((uint64_t)status.st_size, SIZE_MAX);
   uint8_t header[HR_DEX_CONTAINER_HEADER_SIZE] = {0};
   char *problem = read_file(artifact->path, header, size < sizeof header ? size : sizeof header);
   if (problem) return problem;

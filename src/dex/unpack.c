@@ -43,9 +43,10 @@ char *hr_unpack_dex(zip_t *archive, zip_uint64_t index, uint8_t *data, size_t si
   if (entry.comp_method != ZIP_CM_DEFLATE || entry.comp_size > size) {
     return read_start(archive, index, 0, data, size);
   }
-  uint8_t *packed = hr_zeroed(entry.comp_size, 1);
-  problem = read_start(archive, index, ZIP_FL_COMPRESSED, packed, entry.comp_size);
-  if (problem == NULL) problem = inflate_whole(packed, entry.comp_size, data, size);
+  size_t packed_size = (size_t)entry.comp_size;
+  uint8_t *packed = hr_zeroed(packed_size, 1);
+  problem = read_start(archive, index, ZIP_FL_COMPRESSED, packed, packed_size);
+  if (problem == NULL) problem = inflate_whole(packed, packed_size, data, size);
   free(packed);
   return problem;
 }

@@ -82,7 +82,7 @@ static void read_space(const target *to, const json_t *summary) {
   space->ceiling = number(summary, "ceiling");
   space->total = number(summary, "total");
   space->free = number(summary, "free");
-  space->mappings = number(summary, "mappings");
+  space->mappings = (size_t)number(summary, "mappings");
   for (hr_use use = 0; use < HR_USE_KINDS; use++) {
     space->used[use] = number(json_object_get(summary, "used"), hr_use_key(use));
   }
@@ -114,7 +114,7 @@ static void read_threads(const target *to, const json_t *report) {
   json_array_foreach(json_object_get(report, "families"), i, item) {
     hr_record_count_entry(to->record, to->place);
     *HR_APPEND(to->process->dump.families) =
-        (hr_dumped_family){copy_word(item, "name"), number(item, "count")};
+        (hr_dumped_family){copy_word(item, "name"), (size_t)number(item, "count")};
   }
   json_array_foreach(json_object_get(report, "deadlocks"), i, item) {
     read_deadlocked(to, json_object_get(item, "threads"));

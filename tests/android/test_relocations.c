@@ -6,6 +6,7 @@
 #include "support/unit.h"
 
 enum { SAME_INFO = 1, SAME_STEP = 2, SAME_ADDEND = 4, HAS_ADDEND = 8 };
+enum { TYPE_BITS = sizeof(uintptr_t) == 8 ? 32 : 8 };
 enum { MAX_ENTRIES = 200, ROUNDS = 2000 };
 
 struct packed {
@@ -30,7 +31,7 @@ static void put(struct packed *table, uintptr_t word) {
 
 // Of any length and either sign.
 static uintptr_t any_number(void) {
-  return (uintptr_t)((intptr_t)random_word() >> random_below(64));
+  return (uintptr_t)((intptr_t)random_word() >> random_below(8 * sizeof(intptr_t)));
 }
 
 static uintptr_t put_any(struct packed *table) {
@@ -56,7 +57,8 @@ static void make_table(struct packed *table, struct list *list) {
       offset += flags & SAME_STEP ? step : put_any(table);
       if (!(flags & SAME_INFO)) info = put_any(table);
       if ((flags & HAS_ADDEND) && !(flags & SAME_ADDEND)) addend += put_any(table);
-      list->entries[list->count++] = (struct hr_relocation){offset, addend, info, info >> 32};
+      list->entries[list->count++] = (struct hr_relocation){
+          offset, addend, info & (((uint64_t)1 << TYPE_BITS) - 1), info >> TYPE_BITS};
     }
   }
 }

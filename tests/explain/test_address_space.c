@@ -103,7 +103,7 @@ static void this_process_shows_its_threads(void **state) {
   pthread_barrier_wait(&barrier);
   for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
   assert_int_equal(after.thread_stacks - before.thread_stacks, THREADS);
-  assert_false(hr_address_space_is_32_bit(&after));
+  assert_int_equal(hr_address_space_is_32_bit(&after), sizeof(void *) == 4);
 }
 
 int main(void) {

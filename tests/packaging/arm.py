@@ -11,8 +11,6 @@ LIBRARIES = [SYSROOT / folder / "arm-linux-gnueabihf" for folder in ("lib", "usr
 NOT_FOR_ARM = {
     "each_limit_binds_when_it_is_the_tightest": "it describes a 64-bit process, which a 32-bit reader cannot hold",
     "executable_stacks": "it runs x86 instructions",
-    "test_relocations": "it is written for 64-bit words",
-    "this_process_shows_its_threads": "it is written for a 64-bit process",
 }
 
 
