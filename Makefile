@@ -5,7 +5,7 @@ export RIG_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/headroom-rigs
 
 PREFIX ?= /usr/local
 
-.PHONY: all demo install deb test test-fresh-root soak bench lint test-build rigs clean
+.PHONY: all demo install deb test test-arm-kernel test-fresh-root soak bench lint test-build rigs clean
 
 all:
 	@scripts/install-packages build
@@ -33,6 +33,11 @@ rigs: test-build
 
 test: rigs
 	ctest --preset test
+
+# The end-to-end tests, for 32-bit ARM, on Debian's ARM kernel under qemu-system.
+test-arm-kernel:
+	@scripts/install-packages build test test-packaging arm-kernel
+	@PYTHONPATH=tests/support /usr/bin/python3 -B tests/packaging/arm_kernel.py $(ONLY)
 
 # As root. ONLY=deb or ONLY=clone runs that half alone.
 test-fresh-root: deb

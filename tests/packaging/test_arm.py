@@ -1,4 +1,4 @@
-"""The native tests for 32-bit ARM Linux, under qemu-user."""
+"""The native tests for 32-bit ARM Linux, under qemu-user. arm_kernel.py runs those that need a real kernel."""
 
 import sys
 import tempfile
