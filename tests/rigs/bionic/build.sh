@@ -3,34 +3,27 @@
 # CACHE/bionic, unless they are there.
 set -euo pipefail
 [[ $# -eq 1 ]] || { echo "usage: $0 CACHE" >&2; exit 2; }
+private_apt=$(dirname "$(realpath "$0")")/../private_apt.sh
+# shellcheck source=../private_apt.sh
+source "$private_apt"
 mkdir -p "$1"
 cache=$(realpath "$1")
 out=$cache/bionic work=$cache/bionic/work
 
 exec 9> "$cache/bionic.lock" # checkouts share the cache
 flock 9
-version=$(sha256sum < "$0")
+version=$(cat "$0" "$private_apt" | sha256sum)
 [[ -e $out/version && $(< "$out/version") == "$version" ]] && exit 0
 
-# apt-get with a private state, so the host's own is left alone.
-private_apt() {
-  apt-get -qq -o APT::Sandbox::User="$(id -un)" -o Dir::Cache="$work/cache" \
-    -o Dir::Etc::sourcelist="$work/sources.list" -o Dir::Etc::sourceparts=/dev/null \
-    -o Dir::State::lists="$work/lists" -o Dir::State::status=/dev/null "$@"
-}
-
-# shellcheck disable=SC2016 # apt expands it
-mirror=${MIRROR:-$(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
-  "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" 'Component: main' | sed -n 1p)}
 rm -rf "$out"
-mkdir -p "$work"/{lists/partial,cache}
+mkdir -p "$work"
 cd "$work"
-printf '%s %s bullseye main\n' deb "$mirror" deb-src "$mirror" > sources.list
-private_apt update
-private_apt download libandroid-23-java dalvik-exchange
-private_apt source --download-only --tar-only android-platform-system-core > /dev/null
+apt=(private_apt "$work" "$(dpkg --print-architecture)" bullseye)
+"${apt[@]}" update
+"${apt[@]}" download libandroid-23-java dalvik-exchange
+"${apt[@]}" source --download-only --tar-only android-platform-system-core > /dev/null
 
-for deb in *.deb; do dpkg-deb -x "$deb" debs; done
+unpack_debs . "$work/debs"
 cp -L debs/usr/lib/android-sdk/platforms/android-23/android.jar debs/usr/share/java/com.android.dx.jar "$out"
 
 # The unwinder's test data holds whole libraries, taken from devices.

@@ -44,11 +44,10 @@ stub() {
 }
 
 libraries() {
-  local all in_libdl=' (dl|android_dlopen)' in_liblog=' __android_log'
+  local all in_libdl=' (dl|android_dlopen)'
   all=$(definitions)
   grep -E "$in_libdl" <<< "$all" | stub libdl.so
-  grep -E "$in_liblog" <<< "$all" | stub liblog.so
-  grep -vE "$in_libdl|$in_liblog" <<< "$all" | stub libc.so
+  grep -vE "$in_libdl" <<< "$all" | stub libc.so
   cc -c "$here/src/start.c" -o "$lib/crtbegin_so.o"
   cc -c "$here/src/start.c" -o "$lib/crtbegin_dynamic.o" -DPROGRAM
   touch "$lib"/{crtend_so.o,crtend_android.o} # lld reads an empty file as an empty script

@@ -18,6 +18,10 @@ ROOT=$OUT/sysroot # the unpacked .debs
 WORK=$OUT/work    # only needed for rebuilding
 SRC=$WORK/src
 
+PRIVATE_APT=$(dirname "$SELF")/../private_apt.sh
+# shellcheck source=../../private_apt.sh
+source "$PRIVATE_APT"
+
 # Runs function $1 unless it has already succeeded.
 step() {
   [[ -e $WORK/done/$1 ]] && return
@@ -26,37 +30,15 @@ step() {
   touch "$WORK/done/$1"
 }
 
-# apt-get with a private state, so the host's own is left alone.
-private_apt() {
-  apt-get -qq -o DPkg::Lock::Timeout=300 -o APT::Sandbox::User="$(id -un)" \
-    -o Dir::Etc::sourcelist="$WORK/apt/sources.list" -o Dir::Etc::sourceparts=/dev/null \
-    -o Dir::State::lists="$WORK/apt/lists" -o Dir::State::status=/dev/null \
-    -o Dir::Cache="$WORK/apt/cache" -o APT::Architecture="$ARCH" -o APT::Architectures="$ARCH" "$@"
-}
-
 download() {
-  local mirror=${MIRROR:-}
-  if [[ -z $mirror ]]; then # the host's own Debian mirror
-    # shellcheck disable=SC2016
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
-      "Release: $(. /etc/os-release && echo "$VERSION_CODENAME")" 'Component: main' | sed -n 1p)
-  fi
-  mkdir -p "$WORK"/apt/{lists/partial,cache/archives/partial} "$WORK/dl"
-  printf '%s %s %s main\n' deb "$mirror" "$SUITE" deb-src "$mirror" "$SUITE" > "$WORK/apt/sources.list"
-  private_apt update
-  (cd "$WORK/dl" && private_apt download "${BINARIES[@]}" &&
-    private_apt source --download-only "${SOURCES[@]}" > /dev/null)
+  local apt=(private_apt "$WORK/apt" "$ARCH" "$SUITE")
+  mkdir -p "$WORK/dl"
+  "${apt[@]}" update
+  (cd "$WORK/dl" && "${apt[@]}" download "${BINARIES[@]}" &&
+    "${apt[@]}" source --download-only "${SOURCES[@]}" > /dev/null)
 }
 
-unpack_sysroot() {
-  local deb link
-  rm -rf "$ROOT"
-  mkdir -p "$ROOT"
-  for deb in "$WORK"/dl/*.deb; do dpkg-deb -x "$deb" "$ROOT"; done
-  find "$ROOT" -type l -lname '/*' | while read -r link; do # keep links inside the sysroot
-    ln -sfnr "$ROOT$(readlink "$link")" "$link"
-  done
-}
+unpack_sysroot() { unpack_debs "$WORK/dl" "$ROOT"; }
 
 # apt has checked the files' hashes against the signed index, hence --no-check.
 unpack_art() {
@@ -99,10 +81,10 @@ boot_image() {
     --instruction-set=$ISA --compiler-filter=speed --no-generate-mini-debug-info
 }
 
-# Forgets all finished steps if any of the given files has changed (KEEP=1: never).
+# Forgets all finished steps if private_apt.sh or a given file has changed (KEEP=1: never).
 start_over_if_changed() {
   local inputs
-  inputs=$({ echo "$ARCH $OUT"; find "$@" -type f | sort | xargs -d '\n' cat; } | sha256sum)
+  inputs=$({ echo "$ARCH $OUT"; find "$PRIVATE_APT" "$@" -type f | sort | xargs -d '\n' cat; } | sha256sum)
   if [[ -e $WORK/inputs && $inputs != "$(< "$WORK/inputs")" && -z ${KEEP:-} ]]; then
     rm -rf "${OUT:?}"/{work,bin,lib,libexec,framework,tools,data}
   fi

@@ -1,4 +1,0 @@
-#pragma once
-#include <linux/personality.h>
-
-int personality(unsigned);
