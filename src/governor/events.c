@@ -9,7 +9,8 @@
 #define CLOSE_TOGETHER HR_SECOND
 
 hr_event_log hr_events;
-static atomic_int awaited;
+static bool awaited;
+static atomic_int wakes; // a count, since several threads may wait
 
 static hr_event *from_latest(unsigned age) {
   unsigned written = (unsigned)hr_events.written;
@@ -45,12 +46,16 @@ const hr_event *hr_event_latest(hr_event_kind kind) {
 }
 
 void hr_event_wake(void) {
-  if (atomic_exchange(&awaited, false)) hr_futex_wake(&awaited, INT_MAX);
+  if (!awaited) return;
+  awaited = false;
+  wakes++;
+  hr_futex_wake(&wakes, INT_MAX);
 }
 
 void hr_event_await(void) {
+  int seen = wakes;
   awaited = true;
   hr_leave();
-  hr_futex_wait(&awaited, true, HR_FOREVER);
+  hr_futex_wait(&wakes, seen, HR_FOREVER);
   hr_enter();
 }

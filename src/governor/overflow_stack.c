@@ -156,6 +156,7 @@ static bool may_outgrow_share(const struct sigaction *action) {
 
 void hr_signal_stacks_note_handler(const struct sigaction *action, hr_sigaction *next) {
   if (!surveyed || share_is_too_small || action == NULL) return;
+  if (hr_syscall(SYS_getpid) != hr_governor.pid) return; // a child of vfork shares these flags
   int saved_errno = errno;
   if (may_outgrow_share(action) && !atomic_exchange(&share_is_too_small, true)) recall_shares(next);
   errno = saved_errno;
