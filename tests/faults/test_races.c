@@ -10,6 +10,7 @@
 #include "governor/start.h"
 #include "governor/state.h"
 #include "headroom.h"
+#include "hook/got/nesting.h"
 #include "hook/wrappers.h"
 #include "support/crowd.h"
 
@@ -162,6 +163,7 @@ int main(int argc, char **argv) {
   pthread_attr_init(&defaults);
   pthread_attr_setstacksize(&defaults, STACK_SIZE);
   pthread_setattr_default_np(&defaults);
+  hr_nesting_start();
   hr_governor_start(&runtime);
   CHECK(headroom_set("min-stack", "256K") == 0); // TSan wants 128K beside its TLS
   deadline = nanoseconds() + strtoul(argv[1], NULL, 10) * HR_SECOND;

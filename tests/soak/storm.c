@@ -176,7 +176,9 @@ static bool start(worker *one, unsigned *seed) {
   *one = (worker){.seed = (unsigned)rand_r(seed), .joinable = pick(seed, 3) != 0};
   one->tiny = kind == 4;
   one->cancellable = !one->tiny && pick(seed, 8) == 0;
-  bool born_detached = !one->joinable && pick(seed, 2);
+  // glibc's pthread_detach can read a thread's block after the thread has unmapped it, on a stack
+  // of glibc's own.
+  bool born_detached = !one->joinable && (pick(seed, 2) || kind == 0 || one->tiny);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   if (born_detached) pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);

@@ -136,7 +136,13 @@ static void lets_the_app_place_the_hooks(void) {
 static atomic_bool rounds_over;
 static atomic_int rounds_done, created, detached_alive;
 
+// glibc's pthread_detach can read a thread's block after the thread has unmapped it, so no thread
+// leaves during that call.
+static pthread_mutex_t detaching = PTHREAD_MUTEX_INITIALIZER;
+
 static void *leave(void *unused) {
+  pthread_mutex_lock(&detaching);
+  pthread_mutex_unlock(&detaching);
   detached_alive--;
   return unused;
 }
@@ -148,7 +154,9 @@ static void *create_threads(void *unused) {
     CHECK(run() > 900 * KB);
     while (detached_alive > 8) sched_yield();
     detached_alive++;
+    pthread_mutex_lock(&detaching);
     CHECK(pthread_create(&thread, NULL, leave, NULL) == 0 && pthread_detach(thread) == 0);
+    pthread_mutex_unlock(&detaching);
   }
   return unused;
 }
