@@ -107,6 +107,7 @@ void round_report(void) {
   headroom_stats now = stats();
 #define PRINT(name) printf(#name "=%u ", atomic_exchange(&counts.name, 0));
   SOAK_COUNTS(PRINT)
+  printf("malloc_free_kb=%zu ", mallinfo2().fordblks / KB);
   printf("trims=%llu refusals=%llu heap_kb=%llu\n", (unsigned long long)now.trims,
          (unsigned long long)now.refusals, (unsigned long long)(sizes.heap_reserved / KB));
   fflush(stdout);

@@ -94,17 +94,18 @@ class Subject:
         if not line.startswith("threads="):
             self.fail(line or f"it ended with {self.wait()}")
         seen = {name: int(value) for name, value in (word.split("=") for word in line.split())}
-        self.sample(seen["heap_kb"])
+        self.sample(seen["heap_kb"] + seen.pop("malloc_free_kb"))
         since = {name: seen[name] - self.last.get(name, 0) for name in ("trims", "refusals")}
         since["clamped_kb"] = self.last.get("heap_kb", seen["heap_kb"] and 1 << 20) - seen["heap_kb"]
         self.last = dict(seen)
         del seen["heap_kb"]
         return {"rounds": 1, "seconds": time.monotonic() - began, **seen, **since}
 
-    def sample(self, heap_kb):
-        """The Java heap is left out, or its clamps would hide a leak."""
+    def sample(self, left_out_kb):
+        """The Java heap is left out, or its clamps would hide a leak. So is malloc's free memory:
+        where brk is blocked, glibc maps ranges for its main arena and never unmaps them."""
         proc = Path(f"/proc/{self.process.pid}")
-        self.samples.append({"address_kb": int((proc / "statm").read_text().split()[0]) * 4 - heap_kb,
+        self.samples.append({"address_kb": int((proc / "statm").read_text().split()[0]) * 4 - left_out_kb,
                              "mappings": len((proc / "maps").read_bytes().splitlines()),
                              "descriptors": len(os.listdir(proc / "fd"))})
 
