@@ -61,6 +61,10 @@ void *hr_thread_begin(hr_thread *self) {
   return argument;
 }
 
+// musl 1.2.3 runs destructors on a misaligned stack after an asynchronous cancellation.
+#if (defined(__x86_64__) || defined(__i386__)) && !defined(__GLIBC__) && !defined(__ANDROID__)
+__attribute__((force_align_arg_pointer))
+#endif
 void hr_thread_end(void *record) {
   hr_thread *self = record;
 #if !defined(__ANDROID__)

@@ -141,6 +141,9 @@ static void *spin_cancellably(void *spins) {
 }
 
 static void cancelled_while_exiting(void) {
+  pthread_t endless = start(NULL, spin_cancellably, (void *)SIZE_MAX);
+  usleep(20000); // so that this one is cancelled inside its loop
+  CHECK(pthread_cancel(endless) == 0 && pthread_join(endless, NULL) == 0);
   for (size_t i = 0; i < 1500; i++) {
     pthread_t thread = start(NULL, spin_cancellably, (void *)(i % 100 * 100));
     for (volatile size_t wait = i % 47 * 500; wait > 0; wait--) continue;
