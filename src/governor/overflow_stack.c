@@ -138,24 +138,26 @@ static void recall_shares(hr_sigaction *set_action) {
     any = thread->watch.wanted = true;
   }
   hr_leave();
-  bool may_nudge = any && claim_nudge(set_action);
-  if (!any || !hr_try_enter(HR_SECOND)) return;
+  if (!any) return;
+  bool may_nudge = claim_nudge(set_action);
+  if (!hr_try_enter(HR_SECOND)) return;
   hand_out(may_nudge, HR_SECOND);
   hr_leave();
 }
 
+static bool asks_for_signal_stack(const struct sigaction *action) {
+  return action != NULL && (action->sa_flags & SA_ONSTACK) && action->sa_handler != SIG_DFL &&
+         action->sa_handler != SIG_IGN;
+}
+
 static bool may_outgrow_share(const struct sigaction *action) {
-  if (!(action->sa_flags & SA_ONSTACK) || action->sa_handler == SIG_DFL ||
-      action->sa_handler == SIG_IGN) {
-    return false;
-  }
   uintptr_t handler = (uintptr_t)action->sa_handler;
   return !hr_object_holds_both(handler, (uintptr_t)on_nudge) &&
          !hr_builtin_handler_is_shallow(handler);
 }
 
 void hr_signal_stacks_note_handler(const struct sigaction *action, hr_sigaction *next) {
-  if (!surveyed || share_is_too_small || action == NULL) return;
+  if (!surveyed || share_is_too_small || !asks_for_signal_stack(action)) return;
   if (hr_syscall(SYS_getpid) != hr_governor.pid) return; // a child of vfork shares these flags
   int saved_errno = errno;
   if (may_outgrow_share(action) && !atomic_exchange(&share_is_too_small, true)) recall_shares(next);
